@@ -1,0 +1,1 @@
+"""Typer commands. Heavy libraries are imported inside each command, to start fast."""

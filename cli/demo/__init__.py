@@ -1,0 +1,1 @@
+"""Simulated instrument files, and the commands that analyse them."""

@@ -1,0 +1,1 @@
+"""Analyses that read feature tables and write result tables."""

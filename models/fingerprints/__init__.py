@@ -1,0 +1,1 @@
+"""Calling, clustering and identifying clone fingerprints."""

@@ -1,0 +1,1 @@
+"""Finding transcripts in probe tracks."""

@@ -1,0 +1,1 @@
+"""Spots and intensity matrices to normalized arrays."""

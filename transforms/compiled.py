@@ -1,0 +1,36 @@
+"""The one way that inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from ..warehouse.messages import note
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, once a process, when a loop is not in the cache."""
+
+    announced = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.announced:
+            self.announced = True
+            note("Compiling inner loops for this machine. This happens once.")
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """Compile with numba: cached on disk, and free of the GIL so that threads use every core.
+
+    A read-only install caches in the user's cache folder.
+    """
+    return cast(Any, numba.njit(cache=True, nogil=True, error_model="numpy", **options))

@@ -1,0 +1,1 @@
+"""Peaks and abundance tables to community profiles."""

@@ -1,0 +1,1 @@
+"""Electropherograms to sized peaks."""

@@ -1,0 +1,1 @@
+"""Probe tracks and coverage to normalized, smoothed signal."""

@@ -1,0 +1,1 @@
+"""Runs, commits, the catalog, and files in and out."""

@@ -1,0 +1,1 @@
+"""Instrument files and sheets to frames, one module a format."""

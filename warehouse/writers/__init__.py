@@ -1,0 +1,1 @@
+"""Tables to other programs' files, one module a format."""
