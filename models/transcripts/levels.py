@@ -1,0 +1,141 @@
+"""Evidence of expression that pools neighbouring probes and saturates with level.
+
+A linear score cannot ask much of one probe in a strong transcript and little of many probes in a
+weak one. The posterior of a chain with a background and several levels can, so the HM-SVM gets
+it as one more feature.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...transforms.compiled import compiled
+from ...transforms.tracks import spans
+
+LEVELS = 7
+REFINEMENTS = 4
+MOST_PROBES = 40_000
+BLOCK = 8  # probes; noise is measured over blocks too, since one read spans several bins
+LEVEL_CHANGE = 0.1  # how often a transcript runs straight into another, against ending
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Heights (the background's first), their shares of the probes, and the chance of an end."""
+
+    height: np.ndarray
+    share: np.ndarray
+    ending: float
+
+
+def noise(height: np.ndarray, regions: np.ndarray) -> float:
+    """Return the SD that independent probes would need to vary as these do within `regions`."""
+    inside = spans.cover(regions - [0, 2 * BLOCK - 1], len(height))[: 1 - 2 * BLOCK]
+    between_probes = _spread(np.diff(height))
+    if inside.sum() < len(height) / 5:  # the regions are too short to hold blocks
+        return between_probes
+    running = np.concatenate([[0], height.cumsum()])
+    blocks = running[BLOCK:] - running[:-BLOCK]
+    between = (blocks[BLOCK:] - blocks[:-BLOCK])[inside] / np.sqrt(BLOCK)
+    return max(between_probes, _spread(between))
+
+
+def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> Levels:
+    """Refine `start` by a few steps of expectation-maximization on a sample of `stretches`."""
+    sample = spans.thin(spans.chop(stretches, 2000), MOST_PROBES)
+    lowest = (start.height[1] - start.height[0]) / 2  # or a level would drift into the background
+    levels = start
+    for _ in range(REFINEMENTS):
+        _, weight, total, ends = _posterior(height, sd, levels, sample)
+        mean = (total + levels.height) / (weight + 1)
+        mean[1:] = mean[1:].clip(mean[0] + lowest)
+        ending = (ends + 1) / (weight[1:].sum() + 4)
+        levels = Levels(mean, (weight + 1) / (weight + 1).sum(), ending)
+    return levels
+
+
+def guess(
+    silent: np.ndarray, expressed: np.ndarray, *, sd: float, share: float, length: float
+) -> Levels:
+    """Return levels from the mean heights of regions, and the genes' share and mean length."""
+    background = np.median(silent)
+    heights = np.quantile(expressed, np.linspace(0.05, 0.95, LEVELS)).clip(background + 1e-3)
+    heights[0] = min(heights[0], background + sd)  # screening drops the weakest genes
+    shares = np.append(1 - share, np.full(LEVELS, share / LEVELS))
+    return Levels(np.append(background, heights), shares, 1 / max(length, 4))
+
+
+def evidence(height: np.ndarray, sd: float, levels: Levels, chains: np.ndarray) -> np.ndarray:
+    """Return, from -1 to 1, how far the signal at and around each probe says "expressed"."""
+    silent = _posterior(height, sd, levels, chains)[0]
+    odds = np.sqrt(levels.share[0] / (1 - levels.share[0]))  # halfway from errors to Youden's J
+    return 1 - 2 * silent / (silent + odds * (1 - silent))
+
+
+def _spread(differences: np.ndarray) -> float:
+    """Return a robust SD from differences of pairs. Ties, as between empty bins, say nothing."""
+    sizes = np.abs(differences[:: len(differences) // MOST_PROBES + 1])
+    sizes = sizes[sizes > 1e-6]
+    return float(np.median(sizes)) / (0.6745 * np.sqrt(2)) if len(sizes) else 1e-6
+
+
+def _posterior(
+    height: np.ndarray, sd: float, levels: Levels, stretches: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """Return each probe's chance of silence, each level's weight and sum, and the count of ends."""
+    silent = np.ones(len(height))
+    weight, total, ends = np.zeros(len(levels.height)), np.zeros(len(levels.height)), 0.0
+    expressed = 1 - levels.share[0]
+    entry = np.append(0, levels.share[1:] / expressed)
+    starting = min(levels.ending * expressed / levels.share[0], 0.25)
+    for first, last in stretches:
+        values = height[first:last].astype(np.float32)
+        likelihood = (levels.height[:, None].astype(np.float32) - values) / np.float32(sd)
+        likelihood *= likelihood
+        likelihood -= likelihood.min(axis=0)
+        np.exp(-0.5 * likelihood.clip(max=40), out=likelihood)  # no one probe is ever decisive
+        posterior = np.empty((last - first, len(entry)), np.float32)
+        ends += _forward_backward(likelihood, entry, starting, levels.ending, posterior)
+        silent[first:last] = posterior[:, 0]
+        sums = np.array([np.ones(last - first), values], np.float32) @ posterior
+        weight, total = weight + sums[0], total + sums[1]
+    return silent, weight, total, ends
+
+
+@compiled(fastmath=True)
+def _forward_backward(
+    likelihood: np.ndarray, entry: np.ndarray, starting: float, ending: float, out: np.ndarray
+) -> float:
+    """Fill `out[probe, level]` with the posterior, and return the expected number of ends."""
+    count, size = likelihood.shape
+    change = LEVEL_CHANGE * ending
+    stay = 1 - ending - change
+    state = entry * starting / (starting + ending)
+    state[0] = ending / (starting + ending)
+    for t in range(size):
+        silent = state[0]
+        arriving = silent * starting + (1 - silent) * change
+        state[0] = total = (silent * (1 - starting) + (1 - silent) * ending) * likelihood[0, t]
+        for k in range(1, count):
+            state[k] = (state[k] * stay + arriving * entry[k]) * likelihood[k, t]
+            total += state[k]
+        for k in range(count):
+            state[k] /= total
+            out[t, k] = state[k]
+
+    ends, ended = 0.0, 0.0
+    state[:] = 1.0
+    for t in range(size - 1, -1, -1):
+        total, entering = 0.0, 0.0
+        for k in range(count):
+            total += out[t, k] * state[k]
+        ends += (1 - out[t, 0]) * ended / total
+        for k in range(count):
+            out[t, k] *= state[k] / total
+            state[k] *= likelihood[k, t] / total
+            entering += state[k] * entry[k]
+        ended = ending * state[0]
+        state[0] = state[0] * (1 - starting) + starting * entering
+        for k in range(1, count):
+            state[k] = state[k] * stay + ended + change * entering
+    return ends

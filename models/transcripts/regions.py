@@ -1,0 +1,77 @@
+"""Training regions: drawn from the annotation, then screened by cross-validation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...transforms.tracks import spans
+from ...warehouse.messages import UserError, count
+from ..jobs import run_jobs
+from . import hmsvm
+
+LEAST_ACCURACY = 0.9
+LEAST_KEPT = 0.25  # of each class, so that noisy data still has something to learn from
+LEAST_REGIONS = 2
+SHORTEST = 3  # probes
+
+Trainer = Callable[[np.ndarray, np.ndarray, np.ndarray], hmsvm.Weights]
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Spans of probes, each with a label (1 for a gene) and its accuracy when held out."""
+
+    spans: np.ndarray
+    label: np.ndarray
+    accuracy: np.ndarray
+    kept: np.ndarray
+
+
+def draw(
+    genes: np.ndarray, silent: np.ndarray, usable: np.ndarray, chains: np.ndarray, *, longest: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the regions' spans and labels, in order, given the genes' spans of probes.
+
+    Silent regions are chopped to `longest`, so that a transcript that the annotation lacks
+    spoils only the piece that it lies in.
+    """
+    genic = spans.cover(genes, len(usable))
+    expressed = spans.runs(genic & usable, np.append(chains, genes[:, 0]))
+    found = np.vstack([expressed, spans.chop(spans.runs(silent & usable, chains), longest)])
+    found = found[spans.lengths(found) >= SHORTEST]
+    found = found[np.argsort(found[:, 0])]
+    label = genic[found[:, 0]].astype(np.int8)
+    gaps, coding = np.bincount(label, minlength=2)
+    if min(gaps, coding) < LEAST_REGIONS:
+        raise UserError(
+            f"The probes cover {count(coding, 'gene')} and {count(gaps, 'region')} between genes, "
+            f"and training needs {LEAST_REGIONS} of each. Ingest more of the genome, or label "
+            "this data with a trained model (--model RUN)."
+        )
+    return found, label
+
+
+def screen(
+    features: np.ndarray, found: np.ndarray, label: np.ndarray, train: Trainer, *, folds: int
+) -> Regions:
+    """Score each region by a model trained without its fold, and keep those that score well."""
+    labels = spans.cover(found[label == 1], len(features)).astype(np.int8)
+    fold = np.argsort(np.argsort(label, kind="stable")) % min(folds, len(found))
+    jobs = [(features, labels, found, fold == each, train) for each in range(fold.max() + 1)]
+    accuracy = np.empty(len(found))
+    for each, scores in enumerate(run_jobs(_held_out, jobs, label="Screening regions")):
+        accuracy[fold == each] = scores
+    kept = np.empty(len(found), bool)
+    for members in (label == 0, label == 1):
+        bar = min(LEAST_ACCURACY, np.quantile(accuracy[members], 1 - LEAST_KEPT))
+        kept[members] = accuracy[members] >= bar
+    return Regions(found, label, accuracy, kept)
+
+
+def _held_out(
+    features: np.ndarray, labels: np.ndarray, found: np.ndarray, held: np.ndarray, train: Trainer
+) -> np.ndarray:
+    weights = train(features, labels, found[~held])
+    states = hmsvm.decode(weights, features, found[held])
+    return spans.means(states == labels, found[held])

@@ -1,0 +1,84 @@
+"""RNA-seq coverage as read counts, in bins and for each base."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from . import spans
+from .layout import BIN, Layout
+from .signals import Signals
+
+
+def one_read(values: np.ndarray) -> float:
+    """Return what one read adds to these consecutive runs of coverage, however they were scaled.
+
+    It is the smallest value, unless nearly all steps between runs are larger.
+    """
+    positive, steps = values[values > 0], np.abs(np.diff(values))
+    if not len(positive):
+        return 1.0
+    steps = steps[steps > 0]
+    usual_step = np.quantile(steps, 0.1) if len(steps) else np.inf
+    return float(min(usual_step, np.median(positive)))
+
+
+def from_coverage(layout: Layout, samples: Iterable[pl.DataFrame]) -> Signals:
+    """Bin each sample's runs of coverage, as log2(1 + reads).
+
+    Counting in reads makes one stray read the same small step in every library. Samples are
+    scaled to a common depth for comparison, and pooled by adding their reads.
+    """
+    bins = _bins(layout)
+    total = np.zeros(layout.size, np.float32)
+    columns = []
+    for runs in samples:
+        reads = _reads(layout, runs)
+        total += reads
+        columns.append(np.add.reduceat(reads, bins[:, 0]) / spans.lengths(bins).astype(np.float32))
+    counts = np.column_stack(columns)
+    scaled = counts / _depths(counts)
+    return Signals(
+        bins,
+        raw=np.log2(1 + counts),
+        corrected=scaled,
+        normalized=np.log2(1 + scaled),
+        pooled=np.log2(1 + counts.sum(axis=1, dtype=np.float64)),
+        bases=np.log2(1 + total, out=total),
+    )
+
+
+def _bins(layout: Layout) -> np.ndarray:
+    """Return the bins, which lie at the same positions on both strands."""
+    starts = pl.int_ranges(1, pl.col("length") + 1, BIN)
+    rows = layout.chains.select("sequence", "strand", "length", start_pos=starts).explode(
+        "start_pos"
+    )
+    rows = rows.with_columns(end_pos=pl.min_horizontal(pl.col("start_pos") + BIN - 1, "length"))
+    return layout.place(rows.drop("length")).select("first", "last").sort("first").to_numpy()
+
+
+def _reads(layout: Layout, runs: pl.DataFrame) -> np.ndarray:
+    """Return the number of reads over each base of the axis."""
+    runs = runs.join(layout.chains, on=["sequence", "strand"]).select(
+        first=pl.col("origin") + pl.col("start_pos") - 1,
+        last=pl.col("origin") + pl.min_horizontal("end_pos", "length"),
+        value="value",
+    )
+    first, last, value = (column.to_numpy() for column in runs.sort("first"))
+    reads = value / one_read(value)
+    change = np.zeros(layout.size + 1)
+    np.add.at(change, first, reads)
+    np.add.at(change, last, -reads)
+    bases = change.cumsum(out=change)[:-1].astype(np.float32)
+    bases[bases < 1e-4] = 0  # rounding left by the running sum
+    layout.orient(bases)
+    return bases
+
+
+def _depths(counts: np.ndarray) -> np.ndarray:
+    """Return relative library sizes, leaving out the highest bins, where rRNA would decide them."""
+    pooled = counts.sum(axis=1)
+    ordinary = pooled <= np.quantile(pooled[pooled > 0], 0.95) if pooled.any() else pooled == 0
+    depths = counts[ordinary].sum(axis=0, dtype=np.float64) + 1
+    return (depths / depths.mean()).astype(np.float32)

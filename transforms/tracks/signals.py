@@ -1,0 +1,48 @@
+"""What both kinds of track become: probes in axis order, with a log2 value for each sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import spans
+
+
+@dataclass(frozen=True)
+class Signals:
+    """The RNA samples at each stage, a row a probe and a column a sample. NaN is missing.
+
+    `probes` are spans of the axis: array probes, or bins of coverage. `raw` is log2, `corrected`
+    is linear, and `normalized` is log2 and comparable between samples. `pooled` joins the
+    samples. Arrays may have a log2 DNA `reference`; coverage has `bases`, pooled for each base.
+    """
+
+    probes: np.ndarray
+    raw: np.ndarray
+    corrected: np.ndarray
+    normalized: np.ndarray
+    pooled: np.ndarray
+    reference: np.ndarray | None = None
+    bases: np.ndarray | None = None
+
+
+def middles(probes: np.ndarray) -> np.ndarray:
+    """Return where on the axis each span counts as lying."""
+    return probes[:, 0] + (spans.lengths(probes) - 1) // 2
+
+
+def row_means(values: np.ndarray) -> np.ndarray:
+    """Return each row's mean of the values present: NaN where there is none."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=1) / np.isfinite(values).sum(axis=1)
+
+
+def pool(normalized: np.ndarray, conditions: Sequence[str | None]) -> np.ndarray:
+    """Average replicates on the log scale, and conditions as if their RNA had been mixed."""
+    means = np.column_stack(
+        [
+            row_means(normalized[:, [each == condition for each in conditions]])
+            for condition in dict.fromkeys(conditions)
+        ]
+    )
+    return np.log2(row_means(np.exp2(means)))

@@ -1,0 +1,52 @@
+"""Half-open ranges of probes, held as the rows of an (n, 2) array."""
+
+import numpy as np
+
+
+def runs(mask: np.ndarray, within: np.ndarray | None = None) -> np.ndarray:
+    """Return the stretches where `mask` holds. None crosses an edge of the spans `within`."""
+    edges = np.flatnonzero(np.diff(mask.astype(bool), prepend=False, append=False))
+    edges = edges if within is None else np.union1d(edges, within)
+    spans = np.column_stack([edges[:-1], edges[1:]])
+    return spans[mask[spans[:, 0]].astype(bool)]
+
+
+def cover(spans: np.ndarray, size: int) -> np.ndarray:
+    """Mark the probes that lie in any of the spans, which may overlap."""
+    spans = spans[lengths(spans) > 0].clip(0, size)
+    depth = np.zeros(size + 1, np.int32)
+    np.add.at(depth, spans[:, 0], 1)
+    np.add.at(depth, spans[:, 1], -1)
+    return depth.cumsum(dtype=np.int32)[:-1] > 0
+
+
+def lengths(spans: np.ndarray) -> np.ndarray:
+    return spans[:, 1] - spans[:, 0]
+
+
+def means(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Return each span's mean of the finite values: NaN where there is none."""
+    finite = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return _sums(np.where(finite, values, 0), spans) / _sums(finite, spans)
+
+
+def chop(spans: np.ndarray, longest: int) -> np.ndarray:
+    """Cut each span into as few equal pieces as leave none over `longest`."""
+    counts = -(-lengths(spans) // longest)
+    whole = np.repeat(np.arange(len(spans)), counts)
+    piece = np.arange(len(whole)) - (counts.cumsum() - counts)[whole]
+    cuts = np.column_stack([piece, piece + 1]) * lengths(spans)[whole, None]
+    return spans[whole, :1] + cuts // counts[whole, None]
+
+
+def thin(spans: np.ndarray, most_probes: int) -> np.ndarray:
+    """Return evenly spread spans that hold about `most_probes` in all, or every span."""
+    total = max(int(lengths(spans).sum()), most_probes)
+    return spans[np.linspace(0, len(spans) - 1, -(-len(spans) * most_probes // total)).astype(int)]
+
+
+def _sums(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    running = np.zeros(len(values) + 1)
+    np.cumsum(values, out=running[1:])
+    return running[spans[:, 1]] - running[spans[:, 0]]

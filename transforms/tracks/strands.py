@@ -1,0 +1,51 @@
+"""What the two strands say about each other: are they swapped, and does one leak into the other?"""
+
+import numpy as np
+
+from . import spans
+
+LEAST_Z = 2.5  # of the sign test for a swap
+LEAST_CONTRAST = 3.0  # log2 over background; under this, leakage would not show
+STRONGEST_SHARE = 0.1
+LEAST_GENES = 5
+LEAK_SPREAD = 3  # how far leakage at one place may exceed the library's usual rate
+MOST_CEILING = 0.5
+
+
+def votes(signal: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> tuple[int, int]:
+    """Count the genes with more signal on their own strand, and those with more on the other."""
+    contrast = spans.means(signal, genes) - spans.means(signal, facing)
+    return int((contrast > 1e-6).sum()), int((contrast < -1e-6).sum())
+
+
+def swapped(sense: int, antisense: int) -> bool:
+    """Say whether clearly more genes vote for the other strand."""
+    return antisense > 1.5 * sense and antisense - sense > LEAST_Z * np.sqrt(sense + antisense)
+
+
+def leak_rate(height: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> float:
+    """Return the share of the strongest genes' signal that shows on the other strand.
+
+    `height` is log2 over background. Leakage affects all genes and antisense RNA only some, so
+    the rate is the median, capped at twice the lower quartile.
+    """
+    sense, antisense = spans.means(height, genes), spans.means(height, facing)
+    strong = np.flatnonzero((sense > LEAST_CONTRAST) & np.isfinite(antisense))
+    if len(strong) < LEAST_GENES:
+        return 0.0
+    strong = strong[np.argsort(-sense[strong])][
+        : max(LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
+    ]
+    quartile, median = np.quantile(amount(antisense[strong]) / amount(sense[strong]), [0.25, 0.5])
+    return float(min(median, 2 * quartile))
+
+
+def leaky(height: np.ndarray, facing_height: np.ndarray, rate: float) -> np.ndarray:
+    """Mark the probes where leakage would show, and could account for all the signal."""
+    ceiling = min(LEAK_SPREAD * rate, MOST_CEILING) * amount(facing_height)
+    return (ceiling > 0.5) & (amount(height) <= ceiling)
+
+
+def amount(height: np.ndarray) -> np.ndarray:
+    """Return the signal above background, in multiples of the background."""
+    return np.exp2(height.clip(0)) - 1
