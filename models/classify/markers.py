@@ -1,0 +1,101 @@
+"""Which markers are worth running: every combination scored, and the choice itself held out."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs import run_jobs
+from .arrays import Flags, Floats, Ints
+from .evaluation import Design, Fold, Tests, tested
+from .model import fit_best
+from .recipe import Recipe, Selection
+from .samples import ATTRIBUTE, Samples, codes
+from .search import group_hits, search, ties
+
+
+class MarkerSet(NamedTuple):
+    markers: tuple[int, ...]
+    selection: Selection
+
+
+class Entry(NamedTuple):
+    """One marker set under one recipe, cross-validated."""
+
+    marker_set: MarkerSet
+    recipe: Recipe
+    tests: Tests
+    as_good_as_best: bool
+    chosen: bool
+
+
+def marker_sets(markers: Ints, names: list[str], largest: int) -> list[MarkerSet]:
+    """Every combination of up to `largest` markers, smallest first. Attributes are in all."""
+    return [
+        MarkerSet(
+            chosen,
+            Selection(
+                np.flatnonzero(np.isin(markers, [*chosen, ATTRIBUTE])),
+                "+".join(names[marker] for marker in chosen),
+            ),
+        )
+        for size in range(1, largest + 1)
+        for chosen in combinations(range(len(names)), size)
+    ]
+
+
+def smallest_as_good(hits: Floats, sizes: list[int]) -> int:
+    """Of the rows of per-group hits that tie with the best, the smallest, then most accurate."""
+    return int(np.lexsort(np.array([-hits.sum(axis=1), sizes, ~ties(hits)]))[0])
+
+
+def select_markers(
+    sets: list[MarkerSet], recipes: list[Recipe], samples: Samples, seed: int
+) -> Selection:
+    """The choice that `compare` makes in a training fold. With two arguments bound, a Selector."""
+    entries = [(each, recipe) for each in sets for recipe in recipes]
+    hits = [
+        search(samples.columns(each.selection.columns), recipe, seed).hits_of_choice()
+        for each, recipe in entries
+    ]
+    sizes = [len(each.markers) for each, _ in entries]
+    return entries[smallest_as_good(np.array(hits), sizes)][0].selection
+
+
+def compare(
+    samples: Samples, sets: list[MarkerSet], recipes: list[Recipe], design: Design
+) -> tuple[list[Entry], list[Fold]]:
+    """Cross-validate each set under each recipe, and also the procedure of choosing among them.
+
+    For the latter, each fold answers with the entry that its training samples alone favour.
+    """
+    pairs = [(each, recipe) for each in sets for recipe in recipes]
+    sizes = [len(each.markers) for each, _ in pairs]
+    jobs = [(samples, pairs, design, *split) for split in design.held(samples)]
+    results = run_jobs(_one_fold, jobs, label="Folds")
+    nested = [folds[smallest_as_good(hits, sizes)] for folds, hits in results]
+
+    tests = [Tests.of([folds[index] for folds, _ in results]) for index in range(len(pairs))]
+    rows = tests[0].rows
+    groups = codes(samples.groups[rows])
+    hits = np.array([group_hits(groups, t.predicted == samples.classes[rows]) for t in tests])
+    tied, chosen = ties(hits), smallest_as_good(hits, sizes)
+    entries = [
+        Entry(*pair, tests[index], bool(tied[index]), index == chosen)
+        for index, pair in enumerate(pairs)
+    ]
+    return entries, nested
+
+
+def _one_fold(
+    samples: Samples, pairs: list[tuple[MarkerSet, Recipe]], design: Design, repeat: int,
+    fold: int, held: Flags,
+) -> tuple[list[Fold], Floats]:  # fmt: skip
+    training, folds, hits = samples.rows(~held), [], []
+    for each, recipe in pairs:
+        part = training.columns(each.selection.columns)
+        found = search(part, recipe, design.seed)
+        model = fit_best(part, found, design.seed).after(each.selection)
+        folds.append(tested(model, samples, design.pools, repeat, fold, held))
+        hits.append(found.hits_of_choice())
+    return folds, np.array(hits)

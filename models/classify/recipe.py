@@ -1,0 +1,106 @@
+"""What the user asked for (a recipe), and the fully stated classifiers (settings) it allows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .arrays import Floats, Ints
+from .kernels import Kernel, spread
+from .samples import Samples
+
+MODELS = ("auto", "svm", "knn", "lda", "forest")
+
+# What is tried when a parameter is not given. On a tie the earlier is taken.
+SHRINKAGES = (0.4, 0.15, 0.03)
+NEIGHBOURS = (1, 3, 5)
+DEGREES = (2, 3)
+PENALTIES = (4.0, 16.0, 1.0, 64.0, 256.0)  # over the samples' spread in the kernel's space
+GAMMAS = (0.25, 1.0)  # over their spread in the features' space
+WIDE_GAMMAS = (*GAMMAS, 0.0625, 4.0)  # when the kernel was asked for
+
+
+class Selection(NamedTuple):
+    columns: Ints
+    name: str  # as the user would say it: "V1+V3" or "12 probes"
+
+
+# Chooses features from a training fold and a seed. It must pickle: a module-level function,
+# or a functools.partial of one.
+Selector = Callable[[Samples, int], Selection]
+
+
+@dataclass(frozen=True)
+class Setting:
+    transform: str
+    model: str
+    kernel: Kernel | None = None
+    c: float | None = None
+    k: int | None = None
+    shrinkage: float | None = None
+
+    def __str__(self) -> str:
+        terms = {"C": self.c, **(self.kernel.parameters if self.kernel else {})}
+        terms |= {"k": self.k, "shrinkage": self.shrinkage}
+        stated = ", ".join(f"{name} {v:.4g}" for name, v in terms.items() if v is not None)
+        name = f"{self.kernel.name} svm" if self.kernel else self.model
+        return f"{name}{f' ({stated})' if stated else ''}, transform {self.transform}"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Whatever is "auto" or None is chosen inside each training fold, after `select`."""
+
+    model: str = "auto"
+    transform: str = "auto"
+    kernel: str | None = None
+    c: float | None = None
+    gamma: float | None = None
+    degree: int | None = None
+    theta: float = 0.0
+    k: int | None = None
+    shrinkage: float | None = None
+    select: Selector | None = None
+
+    def fixed(self) -> Setting | None:
+        """The one setting allowed, if nothing is left to choose."""
+        if self.model == "forest":
+            return Setting("none" if self.transform == "auto" else self.transform, "forest")
+        if self.transform == "auto":
+            return None
+        if self.model == "knn":
+            return Setting(self.transform, "knn", k=self.k or 1)
+        if self.model == "lda" and self.shrinkage:
+            return Setting(self.transform, "lda", shrinkage=self.shrinkage)
+        needed = {"linear": True, "polynomial": self.degree}.get(self.kernel or "", self.gamma)
+        if self.model == "svm" and self.kernel and self.c and needed:
+            kernel = Kernel(self.kernel, self.gamma or 1.0, self.degree or 3, self.theta)
+            return Setting(self.transform, "svm", kernel, self.c)
+        return None
+
+    def shrinkages(self) -> tuple[float, ...]:
+        if self.model not in ("auto", "lda"):
+            return ()
+        return (self.shrinkage,) if self.shrinkage else SHRINKAGES
+
+    def neighbours(self) -> tuple[int, ...]:
+        """KNN asked for by name has the paper's k = 1."""
+        return {"auto": NEIGHBOURS, "knn": (self.k or 1,)}.get(self.model, ())
+
+    def kernels(self, gram: Floats) -> list[Kernel]:
+        """The kernels to try on samples with these dot products."""
+        if self.model not in ("auto", "svm"):
+            return []
+        if self.kernel == "linear":
+            return [Kernel()]
+        if self.kernel == "polynomial":
+            degrees = [self.degree] if self.degree else DEGREES
+            return [Kernel("polynomial", self.gamma or 1.0, degree) for degree in degrees]
+        if self.kernel is None:
+            return [Kernel(), *(Kernel("rbf", gamma / spread(gram)) for gamma in GAMMAS)]
+        unit = spread(gram) if self.kernel == "rbf" else float(gram.diagonal().mean()) or 1.0
+        gammas = [self.gamma] if self.gamma else [gamma / unit for gamma in WIDE_GAMMAS]
+        return [Kernel(self.kernel, gamma, theta=self.theta) for gamma in gammas]
+
+    def penalties(self, matrix: Floats) -> list[float]:
+        """The values of C to try with this kernel matrix."""
+        return [self.c] if self.c else [c / spread(matrix) for c in PENALTIES]

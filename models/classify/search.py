@@ -1,0 +1,115 @@
+"""The choice of transform, model and parameters, by grouped folds of the training samples."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from . import knn, lda, svm_folds
+from .arrays import Flags, Floats, Ints
+from .folds import stratified
+from .preparation import prepare, suitable
+from .recipe import Recipe, Setting
+from .samples import Samples, codes
+
+INNER_FOLDS = 10
+MOST_SAMPLES = 1200  # a larger training set is searched on about this many, in whole groups
+BUDGET = 100_000  # solver steps for one fit of a search
+SIMPLEST_FIRST = ("lda", "linear", "knn", "polynomial", "rbf", "sigmoid")
+
+
+class Trial(NamedTuple):
+    """One setting, cross-validated."""
+
+    setting: Setting
+    predicted: Ints
+    scores: Floats  # sample × class
+    converged: bool = True
+
+    @property
+    def family(self) -> str:
+        return self.setting.kernel.name if self.setting.kernel else self.setting.model
+
+
+class Search(NamedTuple):
+    trials: list[Trial]
+    classes: Ints
+    groups: Ints
+
+    def hits(self, trial: Trial) -> Floats:
+        return group_hits(self.groups, trial.predicted == self.classes)
+
+    def hits_of_choice(self) -> Floats:
+        ranked = self.ranked()
+        return self.hits(ranked[0]) if ranked else np.zeros(self.groups.max() + 1)
+
+    def ranked(self) -> list[Trial]:
+        """The converged trials, the choice first.
+
+        Of those that tie with the best, the choice has the earliest transform, then the simplest
+        family, then the most hits. Taking the outright best would mostly follow noise.
+        """
+        trials = [trial for trial in self.trials if trial.converged]
+        if not trials:
+            return []
+        hits = np.array([self.hits(trial) for trial in trials])
+        families = [SIMPLEST_FIRST.index(trial.family) for trial in trials]
+        tried = [trial.setting.transform for trial in trials]
+        transforms = [tried.index(transform) for transform in tried]
+        order = np.lexsort(np.array([-hits.sum(axis=1), families, transforms, ~ties(hits)]))
+        return [trials[index] for index in order]
+
+
+def group_hits(groups: Ints, right: Flags) -> Floats:
+    """How many tests of each group were right."""
+    return np.bincount(groups, right).astype(np.float64)
+
+
+def ties(hits: Floats) -> Flags:
+    """Which rows of per-group hits are within one standard error of the best, group for group."""
+    behind = hits[hits.sum(axis=1).argmax()] - hits
+    return behind.sum(axis=1) <= np.sqrt((behind**2).sum(axis=1))
+
+
+def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
+    """Cross-validate every setting that `recipe` allows. The folds depend on no feature."""
+    rng = np.random.default_rng(seed)
+    if len(samples) > MOST_SAMPLES:
+        hundreds = stratified(samples.classes, samples.groups, -(-len(samples) // 100), rng)
+        samples = samples.rows(hundreds < MOST_SAMPLES // 100)
+    groups = codes(samples.groups)
+    if groups.max() == 0:  # one group of a paired design: its samples are all there is to split
+        groups = np.arange(len(samples))
+    count = INNER_FOLDS if len(samples) <= MOST_SAMPLES // 3 else INNER_FOLDS // 2
+    folds = stratified(samples.classes, groups, count, rng)
+    transforms = suitable(samples) if recipe.transform == "auto" else [recipe.transform]
+    trials = [
+        trial
+        for transform in transforms
+        for trial in try_settings(samples, recipe, transform, folds, seed, BUDGET)
+    ]
+    return Search(trials, samples.classes, groups)
+
+
+def try_settings(
+    samples: Samples, recipe: Recipe, transform: str, folds: Ints, seed: int, budget: int
+) -> Iterator[Trial]:
+    """Cross-validate the recipe's settings under one transform, all from one Gram matrix."""
+    values, classes = prepare(samples, transform)[1], samples.classes
+    gram = values @ values.T
+    if shrinkages := recipe.shrinkages():
+        scored = lda.cross_validate(values, gram, classes, folds, shrinkages)
+        for shrinkage, scores in zip(shrinkages, scored, strict=True):
+            yield Trial(Setting(transform, "lda", shrinkage=shrinkage), scores.argmax(1), scores)
+    for k in recipe.neighbours():
+        voted = knn.cross_validate(gram, classes, folds, k, np.random.default_rng(seed))
+        yield Trial(Setting(transform, "knn", k=k), *voted)
+    for kernel in recipe.kernels(gram):
+        matrix = kernel.of_gram(gram)
+        penalties = recipe.penalties(matrix)
+        votes, margins, converged = svm_folds.cross_validate(
+            matrix, classes, folds, np.sort(penalties), convex=kernel.convex, budget=budget
+        )
+        for c, at in zip(penalties, np.argsort(np.argsort(penalties)), strict=True):
+            setting = Setting(transform, "svm", kernel, c)
+            yield Trial(setting, votes[at].argmax(axis=1), margins[at], bool(converged[at]))

@@ -1,0 +1,101 @@
+"""The one-against-one support vector machine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...transforms.compiled import compiled
+from .arrays import Floats, Ints
+from .kernels import Kernel, Terms
+from .smo import SOLVED, WEIGHT, gather, intercept, new_state, restart, solve
+from .smo_rows import solve_lazily
+from .svm_folds import pair_members, sorted_by
+
+BUDGET = 5_000_000  # solver steps for one pair of classes
+MATRIX_CELLS = 1 << 25  # the largest kernel matrix, or cache of its rows, that one fit holds
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A fitted SVM. `weights[s, c]` is α of support vector `s` in the fit against class `c`."""
+
+    kernel: Kernel
+    rows: Ints  # of the support vectors among the training samples
+    vectors: Floats
+    classes: Ints
+    weights: Floats
+    intercepts: Floats  # class × opponent
+    converged: bool = True
+
+    def decisions(self, values: Floats) -> Floats:
+        """Sample × class × opponent: positive where the class wins."""
+        similar = self.kernel.between(values, self.vectors)
+        pulls = np.stack(
+            [
+                similar[:, self.classes == own] @ self.weights[self.classes == own]
+                for own in range(len(self.intercepts))
+            ],
+            axis=1,
+        )
+        return pulls - pulls.transpose(0, 2, 1) + self.intercepts
+
+    def classify(self, values: Floats) -> tuple[Ints, Floats]:
+        """The class with most votes (ties to the lower index), and each class's least margin."""
+        count = len(self.intercepts)
+        votes, margins = np.empty((2, len(values), count))
+        step = max(1, MATRIX_CELLS // 16 // max(len(self.vectors), count * count))
+        for start in range(0, len(values), step):
+            decisions = self.decisions(values[start : start + step])
+            wins = (decisions > 0) | ((decisions == 0) & np.tri(count, k=-1, dtype=bool))
+            votes[start : start + step] = wins.sum(axis=2)
+            margins[start : start + step] = decisions.min(
+                axis=2, where=~np.eye(count, dtype=bool), initial=np.inf
+            )
+        return votes.argmax(axis=1), margins
+
+
+def fit_svm(
+    values: Floats, classes: Ints, kernel: Kernel, c: float, *, budget: int = BUDGET
+) -> Machine:
+    """Fit every pair of `classes`, which are 0, 1, … with none empty."""
+    order, starts = sorted_by(classes)
+    size, count = len(classes), len(starts) - 1
+    weights, intercepts = np.zeros((size, count)), np.zeros((count, count))
+    # The whole kernel matrix pays when features are many, or classes so small that most is read.
+    whole = size * size <= MATRIX_CELLS and size <= count * max(32, values.shape[1])
+    source = kernel.between(values, values) if whole else np.ascontiguousarray(values)
+    largest = 0 if whole else int(np.sort(np.diff(starts))[-2:].sum()) + 16
+    cache = np.empty(min(largest * largest, MATRIX_CELLS))
+    converged = _fit_pairs(
+        source, cache, kernel.terms, order, starts, float(c), kernel.convex, budget, weights,
+        intercepts,
+    )  # fmt: skip
+    rows = np.flatnonzero(weights.any(axis=1))
+    return Machine(kernel, rows, values[rows], classes[rows], weights[rows], intercepts, converged)
+
+
+@compiled()
+def _fit_pairs(
+    source: Floats, cache: Floats, terms: Terms, order: Ints, starts: Ints, c: float,
+    convex: bool, budget: int, weights: Floats, intercepts: Floats,
+) -> bool:  # fmt: skip
+    """Fit from the samples' features, or from their kernel matrix if there is no cache."""
+    finished = True
+    for first in range(len(intercepts)):
+        for second in range(first + 1, len(intercepts)):
+            members, positives = pair_members(order, starts, first, second)
+            if len(cache):
+                state = new_state(len(members), positives)
+                restart(state, c, 0.0)
+                converged = solve_lazily(source, members, terms, cache, state, budget, convex)
+            else:
+                local, state = gather(source, members, positives)
+                restart(state, c, 0.0)
+                converged = solve(local, state, budget, convex)[1] == SOLVED
+            finished &= converged
+            budget = budget if converged else min(budget, 10_000)  # the fit is lost: end it soon
+            for s in range(len(members)):
+                weights[members[s], second if s < positives else first] = abs(state[WEIGHT, s])
+            intercepts[first, second] = intercept(state)
+            intercepts[second, first] = -intercepts[first, second]
+    return finished
