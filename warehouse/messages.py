@@ -2,10 +2,16 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class UserError(Exception):
     """A problem that the user can mend. The message gives the place, the cause and the remedy."""
+
+
+def file_error(path: Path, line: int | None, problem: str) -> UserError:
+    """An error that names the file and line. `problem` gives the cause, then the remedy."""
+    return UserError(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
 
 
 def note(text: str) -> None:

@@ -1,0 +1,5 @@
+"""`python -m microprint.cli`."""
+
+from .main import main
+
+main()

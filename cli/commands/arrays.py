@@ -1,0 +1,6 @@
+"""Array commands."""
+
+import typer
+
+app = typer.Typer()
+ingest = typer.Typer()

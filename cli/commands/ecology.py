@@ -1,0 +1,5 @@
+"""Ecology commands."""
+
+import typer
+
+app = typer.Typer()

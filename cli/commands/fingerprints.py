@@ -1,0 +1,6 @@
+"""Clone fingerprint commands."""
+
+import typer
+
+app = typer.Typer()
+ingest = typer.Typer()

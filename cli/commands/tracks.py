@@ -1,0 +1,5 @@
+"""Track ingest commands."""
+
+import typer
+
+ingest = typer.Typer()

@@ -1,0 +1,5 @@
+"""The transcripts command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,133 @@
+"""A run's tables on their way to Parquet in a staging folder."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..schema.definitions import Table, tables
+from .engine import table_file
+
+ROW_GROUP = 1 << 19
+TYPES: dict[str, tuple[type[pl.DataType], pa.DataType]] = {
+    "VARCHAR": (pl.String, pa.large_string()),
+    "BOOLEAN": (pl.Boolean, pa.bool_()),
+    "TINYINT": (pl.Int8, pa.int8()),
+    "SMALLINT": (pl.Int16, pa.int16()),
+    "INTEGER": (pl.Int32, pa.int32()),
+    "BIGINT": (pl.Int64, pa.int64()),
+    "FLOAT": (pl.Float32, pa.float32()),
+    "DOUBLE": (pl.Float64, pa.float64()),
+    "TIMESTAMP": (pl.Datetime, pa.timestamp("us")),
+}
+_CODED = pa.dictionary(pa.int32(), pa.large_string())
+
+Rows = pl.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+
+class Draft:
+    """Collects the tables of one run."""
+
+    def __init__(self, folder: Path, name: str, dataset: str) -> None:
+        self.folder, self.name, self.dataset = folder, name, dataset
+        self.row_counts: dict[str, int] = {}
+        self._files: dict[str, _TableFile] = {}
+
+    def write(self, table: str, rows: Rows) -> None:
+        """Append rows to a table: a frame, a dict of columns or a list of dicts.
+
+        `run` and `dataset` are filled in, and so is NULL for a column left out. Text columns may be
+        Enums, which are much faster to write. NaN is refused at commit: use NULL.
+        """
+        frame = rows if isinstance(rows, pl.DataFrame) else _as_frame(rows)
+        if table not in self._files:
+            if table in self.row_counts:
+                raise ValueError(f"{table} was already flushed")
+            self._files[table] = _TableFile(tables()[table], self.folder)
+        self.row_counts[table] = self.row_counts.get(table, 0) + frame.height
+        if frame.height:
+            self._files[table].append(frame, {"run": self.name, "dataset": self.dataset})
+
+    def flush(self) -> None:
+        """Finish the tables written so far, so that queries can read them from this draft."""
+        while self._files:
+            self._files.popitem()[1].close()
+
+    def discard(self) -> None:
+        """Let go of open files without finishing them."""
+        while self._files:
+            self._files.popitem()[1].abandon()
+
+
+def write_empty(table: Table, folder: Path) -> None:
+    _TableFile(table, folder).close()
+
+
+def _as_frame(rows: Any) -> pl.DataFrame:
+    return pl.DataFrame(rows, infer_schema_length=None, strict=False)
+
+
+class _TableFile:
+    """Streams frames into one Parquet file with exactly the DDL's types."""
+
+    def __init__(self, table: Table, folder: Path) -> None:
+        self._table, self._path = table, table_file(folder, table.name)
+        self._writer: pq.ParquetWriter | None = None
+        self._waiting: list[pa.Table] = []
+
+    def append(self, frame: pl.DataFrame, constants: Mapping[str, str]) -> None:
+        if unknown := set(frame.columns) - set(self._table.names):
+            raise TypeError(f"{self._table.name} has no column {sorted(unknown)}")
+        for part in frame.iter_slices(ROW_GROUP):
+            arrays = {}
+            for column in self._table.columns:
+                if column.name in constants:
+                    value = constants[column.name]
+                    series = pl.repeat(value, part.height, dtype=pl.Enum([value]), eager=True)
+                elif column.name in part.columns:
+                    series = part[column.name]
+                else:
+                    series = pl.repeat(None, part.height, eager=True)
+                arrays[column.name] = self._convert(series, column.name, column.type)
+            self._waiting.append(pa.table(arrays))
+            if sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP // 2:
+                self._write_waiting()
+
+    def close(self) -> None:
+        self._write_waiting().close()
+
+    def abandon(self) -> None:
+        if self._writer:
+            self._writer.is_open = False
+
+    def _convert(self, series: pl.Series, name: str, declared: str) -> pa.Array:
+        polars_type, arrow_type = TYPES[declared]
+        given = series.dtype
+        if declared == "VARCHAR" and isinstance(given, pl.Enum | pl.Categorical):
+            return series.to_arrow().cast(_CODED)
+        widens = given.is_integer() or (given.is_float() and polars_type.is_float())
+        if not (given == polars_type or given == pl.Null or (widens and polars_type.is_numeric())):
+            raise TypeError(f"{self._table.name}.{name} is {declared}, but received {given}")
+        array = series.cast(polars_type).to_arrow().cast(arrow_type)
+        return array.dictionary_encode() if declared == "VARCHAR" else array
+
+    def _write_waiting(self) -> pq.ParquetWriter:
+        if self._writer is None:
+            columns = self._table.columns
+            fields = [
+                (c.name, _CODED if c.type == "VARCHAR" else TYPES[c.type][1]) for c in columns
+            ]
+            self._writer = pq.ParquetWriter(
+                self._path,
+                pa.schema(fields),
+                compression="snappy",
+                use_dictionary=[c.name for c in columns if c.type == "VARCHAR"],  # pyright: ignore
+                store_schema=False,  # so that every reader sees plain text columns
+            )
+        if self._waiting:
+            self._writer.write_table(pa.concat_tables(self._waiting).unify_dictionaries())
+            self._waiting = []
+        return self._writer

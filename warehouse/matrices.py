@@ -1,0 +1,120 @@
+"""The one loader that turns long tables into matrices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+import polars as pl
+
+from .datasets import attribute_runs, attributes
+from .messages import UserError
+from .store import Located, Run, Warehouse
+
+MOST_CELLS = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class FeatureMatrix:
+    """Samples by name, and columns by marker and position."""
+
+    samples: list[str]
+    markers: list[str]  # one a column
+    features: list[str]  # one a column
+    values: np.ndarray  # samples × columns, float64; NaN where a cell is NULL
+
+
+def pivot(
+    warehouse: Warehouse,
+    query: str,
+    runs: Sequence[Located],
+    *,
+    rows: pl.DataFrame,
+    columns: pl.DataFrame,
+    absent: float,
+) -> np.ndarray:
+    """The `value` column of a query as an array, with `absent` where the query has no row.
+
+    `rows` and `columns` list the axes in order, by key columns that the query also has.
+    """
+    if rows.height * columns.height > MOST_CELLS:
+        raise UserError(
+            f"A matrix of {rows.height:,} × {columns.height:,} is past the limit of "
+            f"{MOST_CELLS:,} cells. Select fewer samples with --where."
+        )
+
+    def scatter(relation: duckdb.DuckDBPyRelation) -> np.ndarray:
+        matrix = np.full(rows.height * columns.height, absent, np.float64)
+        for batch in relation.to_arrow_reader(1 << 20):
+            matrix[batch["cell"].to_numpy()] = batch["value"].to_numpy(zero_copy_only=False)
+        return matrix.reshape(rows.height, columns.height)
+
+    indexed = (
+        f"SELECT row_index::BIGINT * {columns.height} + column_index AS cell, value::DOUBLE AS value"
+        f" FROM ({query}\n) JOIN row_axis USING ({', '.join(rows.columns)})"
+        f" JOIN column_axis USING ({', '.join(columns.columns)})"
+    )
+    axes = {
+        "row_axis": rows.with_row_index("row_index"),
+        "column_axis": columns.with_row_index("column_index"),
+    }
+    return warehouse.fetch(scatter, indexed, runs, **axes)
+
+
+def load_features(warehouse: Warehouse, run: Run) -> FeatureMatrix:
+    """A feature run's matrix, zero-filled, without the samples that it excluded."""
+    rows = warehouse.frame(_INCLUDED, [run])
+    columns = warehouse.frame(
+        "SELECT marker, feature FROM feature_columns ORDER BY position", [run]
+    )
+    return _load(warehouse, "features", [run], rows, columns, 0.0)
+
+
+def load_measurements(warehouse: Warehouse, runs: Sequence[Run]) -> FeatureMatrix:
+    """The matrices of these ingests as one, with NaN for a cell that no file holds."""
+    rows = warehouse.frame(
+        "SELECT DISTINCT sample FROM samples WHERE source_table = 'measurements' ORDER BY 1", runs
+    )
+    columns = warehouse.frame(
+        "SELECT marker, feature FROM measurements GROUP BY ALL"
+        " ORDER BY marker, min(position), feature",
+        runs,
+    )
+    return _load(warehouse, "measurements", runs, rows, columns, np.nan)
+
+
+def feature_attributes(warehouse: Warehouse, run: Run) -> tuple[pl.DataFrame, list[Run]]:
+    """Current attributes in the row order of `load_features`, and the runs that they come from.
+
+    A specimen made of several samples has the attributes on which they all agree.
+    """
+    sources = attribute_runs(warehouse, run.dataset)
+    described = attributes(warehouse, sources)
+    members = warehouse.frame(
+        f"SELECT DISTINCT source_sample, sample FROM feature_members WHERE sample IN ({_INCLUDED})",
+        [run],
+    )
+    rows = described.select(pl.all().name.map(lambda name: f":{name}"))
+    joined = members.join(rows, left_on="source_sample", right_on=":sample").drop("source_sample")
+    rest = pl.exclude("sample")
+    agreed = joined.group_by("sample").agg(
+        pl.when(rest.drop_nulls().n_unique() == 1).then(rest.drop_nulls().first())
+    )
+    return agreed.rename(lambda name: name.removeprefix(":")).sort("sample"), sources
+
+
+_INCLUDED = "SELECT sample FROM feature_samples WHERE exclusion IS NULL ORDER BY sample"
+
+
+def _load(
+    warehouse: Warehouse,
+    table: str,
+    runs: Sequence[Run],
+    rows: pl.DataFrame,
+    columns: pl.DataFrame,
+    absent: float,
+) -> FeatureMatrix:
+    query = f"SELECT sample, marker, feature, value FROM {table}"
+    values = pivot(warehouse, query, runs, rows=rows, columns=columns, absent=absent)
+    markers, features = (column.to_list() for column in columns)
+    return FeatureMatrix(rows["sample"].to_list(), markers, features, values)

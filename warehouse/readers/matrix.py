@@ -1,0 +1,211 @@
+"""Samples × features matrices, either way round, with descriptive rows or columns among them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ..messages import note, some
+from .grid import key
+from .table import Table
+from .values import attribute_values
+
+SAMPLE_NAMES = ("sample", "sample id", "sample name", "sample file name", "file name", "samples")
+_ROW_CORNERS = (*SAMPLE_NAMES, "clone", "clone id", "array", "isolate", "specimen")
+_COLUMN_CORNERS = (
+    *("otu id", "otu", "asv", "asv id", "feature", "feature id", "taxon", "taxa", "id ref"),
+    *("probe", "probe id", "probe name", "gene", "bin", "size", "fragment", "trf"),
+)
+_DESCRIPTIVE = re.compile(
+    r"(ph|temp(erature)?|depth|salinity|moisture|lat(itude)?|lon(g|gitude)?|elevation|altitude"
+    r"|conductivity|day|week|month|year|date|time(point)?|age|rep(licate)?|plot|block|batch|site"
+    r"|group|class|label|subject|treatment|dose|total|sum|numotus)(?![a-z])",
+    re.IGNORECASE,
+)
+_MOST_ODD_NAMES = 40
+
+
+@dataclass(frozen=True)
+class Matrix:
+    samples: list[str]
+    features: list[str]  # distinct: a repeated name gains " (2)"
+    values: np.ndarray  # samples × features; NaN where a cell is missing
+    attributes: pl.DataFrame  # sample, attribute, value
+
+    def long(self, marker: str) -> pl.DataFrame:
+        """The cells as rows of `measurements`."""
+        rows, columns = (np.arange(size, dtype=np.int32) for size in self.values.shape)
+        position = np.tile(columns, len(rows))
+        cells = {
+            "sample": coded(self.samples, np.repeat(rows, len(columns))),
+            "feature": coded(self.features, position),
+            "position": position,
+            "value": pl.Series(self.values.ravel(), nan_to_null=True),
+        }
+        return pl.DataFrame(cells).with_columns(marker=pl.lit(marker, pl.Enum([marker])))
+
+
+def coded(names: Sequence[str] | pl.Series, indexes: np.ndarray | pl.Series) -> pl.Series:
+    """`names[indexes]` as an Enum, which is small and quick to write."""
+    text = pl.Series(names, dtype=pl.String)
+    return text.cast(pl.Enum(text.unique(maintain_order=True))).gather(indexes)
+
+
+def read_matrix(
+    table: Table,
+    *,
+    samples_in: str | None,
+    missing: Collection[str],
+    descriptive: Sequence[str] | None = None,
+    numbered: bool = False,
+    dates: str | None = None,
+) -> Matrix:
+    """Read a matrix whose samples are in "rows" or "columns" (None: as its corner cell says).
+
+    Text, and numbers under a name such as pH, describe samples. So do names that break the pattern
+    of `numbered` features such as 101B or OTU_7. `descriptive` lists the numeric ones instead.
+    """
+    corner = table.header.find(*_ROW_CORNERS, *_COLUMN_CORNERS)
+    if corner is None or (corner != table.columns[0] and not _has_text(table, corner)):
+        corner = table.columns[0]
+    columns = [column for column in table.columns if column != corner]
+    if unnamed := [column for column in columns if not table.names[column]]:
+        problem = f"column {unnamed[0] + 1} has values but no name. Name it, or delete it."
+        raise table.grid.error(table.header.line, problem)
+    row_names = table.text(corner, required=True).to_list()
+    column_names = [table.names[column] for column in columns]
+    values, is_text = table.parse(columns, missing=missing)
+    if not np.isfinite(values).any():
+        problem = "it holds no numbers. If it describes samples, use `ingest samples`."
+        raise table.grid.error(None, problem)
+    in_rows = (samples_in or _orientation(table, corner, row_names, column_names)) == "rows"
+
+    is_number = np.isfinite(values)
+    text_columns = is_text.sum(axis=0) > is_number.sum(axis=0)
+    text_rows = is_text[:, ~text_columns].sum(axis=1) > is_number[:, ~text_columns].sum(axis=1)
+    if in_rows:
+        rows, cells = np.ones(table.height, bool), ~text_columns
+        cells &= ~_describe(table, column_names, cells, descriptive, numbered)
+    else:
+        rows, cells = ~text_rows, ~text_columns & ~_is_total(column_names)
+        rows &= ~_describe(table, row_names, rows, descriptive, numbered)
+    table.refuse_text(is_text & rows[:, None] & cells, columns)
+    if not rows.any() or not cells.any():
+        raise table.grid.error(None, "no features are left. Check --samples-in and --attributes.")
+    if not (rows.all() and cells.all()):
+        values = values[np.ix_(rows, cells)]
+
+    kept_rows, kept_columns = _pick(row_names, rows), _pick(column_names, cells)
+    if in_rows:
+        refuse_repeats(table, kept_rows, "sample")
+        described = [
+            (table.names[column], attribute_values(table, column, dates=dates))
+            for column in _pick(columns, ~cells)
+        ]
+        return Matrix(kept_rows, distinct(kept_columns), values, _long(table, kept_rows, described))
+    if repeated := [name for name, times in Counter(kept_columns).items() if times > 1]:
+        problem = f"the sample {repeated[0]!r} heads two columns. Rename one, or delete it."
+        raise table.grid.error(table.header.line, problem)
+    if not cells.all():
+        note(f"{table.grid.path}: set aside the columns {some(_pick(column_names, ~cells))}.")
+    described = [
+        (row_names[row], pl.Series([table.text(c)[int(row)] for c in _pick(columns, cells)]))
+        for row in np.flatnonzero(~rows)
+    ]
+    return Matrix(
+        kept_columns, distinct(kept_rows), values.T, _long(table, kept_columns, described)
+    )
+
+
+def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
+    """Raise, naming both lines, if two of the table's rows have one name."""
+    first: dict[str, int] = {}
+    for row, name in enumerate(names):
+        if first.setdefault(name, row) != row:
+            raise table.grid.error(
+                None,
+                f"lines {table.lines[first[name]]} and {table.lines[row]} both hold the {noun} "
+                f"{name!r}. Rename one, or delete it.",
+            )
+
+
+def _has_text(table: Table, column: int) -> bool:
+    return bool(table.parse([column], missing=[""])[1].all())
+
+
+def _orientation(table: Table, corner: int, rows: list[str], columns: list[str]) -> str:
+    name = key(table.names[corner])
+    if name in map(key, _ROW_CORNERS):
+        return "rows"
+    if name in map(key, _COLUMN_CORNERS):
+        return "columns"
+    named = [sum(key(n).startswith("sample") for n in names) for names in (rows, columns)]
+    sized = [np.mean([bool(re.match(r"X?\d{2,4}\b", n)) for n in ns]) for ns in (rows, columns)]
+    evidence = (named[0] - named[1], sized[1] - sized[0], len(columns) - len(rows), 1)
+    guess, samples = ("rows", rows) if next(filter(None, evidence)) > 0 else ("columns", columns)
+    raise table.grid.error(
+        table.header.line,
+        f"the matrix does not say where its samples are. --samples-in {guess} looks right, "
+        f"if these are samples: {some(samples, most=3)}.",
+    )
+
+
+def _describe(
+    table: Table,
+    names: list[str],
+    numeric: np.ndarray,
+    listed: Sequence[str] | None,
+    numbered: bool,
+) -> np.ndarray:
+    """Which of the would-be features describe samples instead."""
+    if listed is not None:
+        if unknown := {name.casefold() for name in listed} - {name.casefold() for name in names}:
+            raise table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
+        return np.isin([name.casefold() for name in names], [name.casefold() for name in listed])
+    shapes = [re.sub(r"\d+([.,]\d+)?", "#", name).casefold() for name in names]
+    series = Counter(_pick(shapes, numeric))
+    in_series = np.array(["#" in shape and series[shape] >= 3 for shape in shapes]) & numeric
+    known = [bool(_DESCRIPTIVE.fullmatch(re.sub(r"[ _]*[(\[].*|_\w{1,3}$", "", n))) for n in names]
+    found = np.array(known) & ~in_series
+    odd = numeric & ~in_series & ~found
+    if numbered and odd.sum() < min(in_series.sum(), _MOST_ODD_NAMES):
+        sizes = np.array([bool(re.fullmatch(r"#\W?[a-z]{0,2}", shape)) for shape in shapes])
+        found |= odd & ~sizes
+    return found
+
+
+def _is_total(names: list[str]) -> np.ndarray:
+    return np.array([key(name) in ("total", "sum") for name in names])
+
+
+def _pick(items: list, mask: np.ndarray) -> list:
+    return [item for item, keep in zip(items, mask, strict=True) if keep]
+
+
+def distinct(names: list[str]) -> list[str]:
+    """The names, with " (2)" and so on after each that repeats."""
+    taken: dict[str, None] = {}
+    times = Counter()
+    for name in names:
+        candidate = name
+        while candidate in taken:
+            times[name] += 1
+            candidate = f"{name} ({times[name] + 1})"
+        taken[candidate] = None
+    return list(taken)
+
+
+def _long(table: Table, samples: list[str], described: list[tuple[str, pl.Series]]) -> pl.DataFrame:
+    if described:
+        note(
+            f"{table.grid.path}: attributes, not features: {some((n for n, _ in described), most=40)}."
+        )
+    schema = dict.fromkeys(("sample", "attribute", "value"), pl.String)
+    frames = [
+        pl.DataFrame({"sample": samples, "attribute": name, "value": cells}, schema)
+        for name, cells in described
+    ]
+    return pl.concat([pl.DataFrame(schema=schema), *frames]).drop_nulls()

@@ -1,0 +1,57 @@
+"""Workbooks: one sheet as tab-separated text."""
+
+from pathlib import Path
+
+import polars as pl
+
+from ..messages import file_error, some
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def split_sheet(path: Path) -> tuple[Path, str | None]:
+    """`book.xlsx#Sheet` as the file and the sheet's name; any other path as it is."""
+    name, _, sheet = path.name.rpartition("#")
+    if name.lower().endswith(SUFFIXES) and not path.exists():
+        return path.with_name(name), sheet
+    return path, None
+
+
+def is_workbook(path: Path) -> bool:
+    return split_sheet(path)[0].suffix.lower() in SUFFIXES
+
+
+def sheet_text(path: Path) -> bytes:
+    """The named sheet, or the only one that holds a table. Row numbers become line numbers."""
+    import fastexcel
+
+    file, wanted = split_sheet(path)
+    try:
+        book = fastexcel.read_excel(file.read_bytes())
+        names = [name for name in book.sheet_names if wanted in (None, name)]
+        sheets = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in names
+        }
+        full = [name for name, cells in sheets.items() if min(cells.shape) > 1]
+        full = full or [name for name, cells in sheets.items() if cells.height]
+        if len(full) != 1:
+            raise file_error(
+                path,
+                None,
+                f"{len(full)} sheets hold a table. Name one of {some(book.sheet_names)} "
+                f"after the file, as in '{file.name}#{book.sheet_names[0]}'.",
+            )
+        numbers = book.load_sheet(full[0], header_row=None, skip_rows=0, dtypes="float").to_polars()
+    except fastexcel.FastExcelError as error:
+        cause = str(error).splitlines()[0]
+        raise file_error(path, None, f"it is no whole workbook ({cause}). Save it again.") from None
+    cells = [_exact(*pair) for pair in zip(sheets[full[0]], numbers, strict=True)]
+    return pl.DataFrame(cells).write_csv(separator="\t", include_header=False).encode()
+
+
+def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """Cells as text, with the digits that the library rounds away and without midnight on dates."""
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    exact = numbers.cast(pl.String).zip_with(rounded, text).alias(text.name)
+    return exact.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")

@@ -1,0 +1,169 @@
+"""The shared table reader, second half: the cells below a header, as text and as numbers."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..messages import UserError, note
+from . import numbers
+from .cells import split_cells
+from .grid import BLANKS, Grid, Row, key
+
+_CHUNK_CELLS = 1 << 21
+_TOTALS = ("total", "totals", "sum", "grandtotal")
+
+
+class Table:
+    """The rows below a header that are not empty. Columns are known by their place in the file.
+
+    `header` defaults to `grid.header()`; a Row with `last_line=0` names the columns of a file that
+    has no header. Only `columns` are read, if given. The table stops at a line that starts with `end`.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        header: Row | None = None,
+        *,
+        columns: Sequence[int] | None = None,
+        end: str | None = None,
+    ) -> None:
+        self.grid = grid
+        self.header = header or grid.header()
+        self.names = self.header.cells
+        wanted = sorted(set(range(len(self.names)) if columns is None else columns))
+        frame, self.lines = split_cells(grid, self.header, wanted, end)
+        self._cells = dict(zip(wanted, frame, strict=True))
+        self._drop_empty_rows()
+        if not self.height:
+            raise grid.error(
+                self.header.line, "there are no rows below the header. Export it again."
+            )
+        self.columns = [c for c in wanted if self.names[c] or self.text(c).count()]
+        self._drop_totals()
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
+
+    def error(self, row: int, problem: str) -> UserError:
+        return self.grid.error(int(self.lines[row]), problem)
+
+    def keep(self, rows: pl.Series | np.ndarray) -> None:
+        """Go on with only the rows marked True."""
+        mask = pl.Series(rows)
+        self._cells = {column: cells.filter(mask) for column, cells in self._cells.items()}
+        self.lines = self.lines[mask.to_numpy()]
+
+    def text(self, column: int, *, required: bool = False) -> pl.Series:
+        """A column as typed, less surrounding spaces. Blank cells are NULL, or an error."""
+        cells = self._cells[column].str.strip_chars(BLANKS).replace("", None)
+        if required and cells.has_nulls():
+            name = self.names[column] or f"column {column + 1}"
+            row = cells.is_null().arg_true()[0]
+            raise self.error(row, f"{name} is blank. Fill it in, or delete the row.")
+        return cells
+
+    def rewrite(self, column: int, cells: pl.Series) -> None:
+        """Replace a column's cells, as when a format marks its numbers."""
+        self._cells[column] = cells
+
+    def numbers(self, columns: Sequence[int], *, missing: Collection[str] = ()) -> np.ndarray:
+        """Columns as a rows × columns array. Cells in `missing` (lower case) become NaN.
+
+        Ask for all of a file's numbers at once: they settle its decimal mark together.
+        """
+        values, is_text = self.parse(columns, missing=missing)
+        self.refuse_text(is_text, columns)
+        return values
+
+    def refuse_text(self, is_text: np.ndarray, columns: Sequence[int]) -> None:
+        """Raise for the first cell marked True."""
+        if is_text.any():
+            row, place = np.unravel_index(is_text.argmax(), is_text.shape)
+            name, cell = self.names[columns[place]], self.text(columns[place])[int(row)]
+            held = "is blank" if cell is None else f"holds {cell[:40]!r}"
+            raise self.error(
+                int(row), f"column {name!r} {held}, where a number belongs. Correct it."
+            )
+
+    def parse(
+        self, columns: Sequence[int], *, missing: Collection[str] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `numbers`, but cells that are no finite number are NaN and True in a second array."""
+        values = np.empty((len(columns), self.height))
+        is_text = np.zeros(values.shape, bool)
+        has_comma = False
+        for part, cells in self._chunks(columns):
+            values[part].flat = cells.cast(pl.Float64, strict=False).to_numpy()
+            if (odd := np.flatnonzero(~np.isfinite(values[part]))).size:
+                rest = numbers.tidy(cells.gather(odd))
+                has_comma |= bool(
+                    numbers.decimal_marks(rest) & {","} or numbers.ambiguous(rest).any()
+                )
+                values[part].flat[odd] = _to_floats(rest, ".")
+                is_text[part].flat[odd] = ~_among(rest, missing)
+        if has_comma and self._decimal_mark(columns) == ",":
+            for part, cells in self._chunks(columns):
+                cells = numbers.tidy(cells)
+                values[part].flat, is_text[part].flat = (
+                    _to_floats(cells, ","),
+                    ~_among(cells, missing),
+                )
+        return values.T, (is_text & ~np.isfinite(values)).T
+
+    def _chunks(self, columns: Sequence[int]) -> Iterator[tuple[slice, pl.Series]]:
+        """The columns end to end, a few at a time, so that wide and long tables cost alike."""
+        step = max(1, _CHUNK_CELLS // max(self.height, 1))
+        for start in range(0, len(columns), step):
+            part = slice(start, start + step)
+            yield part, pl.concat([self._cells[column] for column in columns[part]])
+
+    def _decimal_mark(self, columns: Sequence[int]) -> str:
+        marks = set()
+        for _, cells in self._chunks(columns):
+            marks |= numbers.decimal_marks(numbers.tidy(cells))
+        if len(marks) == 1:
+            return marks.pop()
+        for column in columns:
+            cells = numbers.tidy(self.text(column))
+            commas = numbers.plain_spelling(cells, ",").is_not_null() & cells.str.contains(",")
+            for row in commas.arg_true()[:1]:
+                cause = "other cells have a decimal point" if marks else "it may group thousands"
+                raise self.error(
+                    row,
+                    f"the comma in {cells[row]!r} is ambiguous: {cause}. "
+                    "Save the file with decimal points and no thousands separators.",
+                )
+        return "."
+
+    def _drop_empty_rows(self) -> None:
+        empty = np.arange(self.height)
+        for cells in self._cells.values():
+            if not empty.size:
+                return
+            cells = cells if empty.size == self.height else cells.gather(empty)
+            empty = empty[(cells.str.strip_chars(BLANKS).fill_null("") == "").to_numpy()]
+        if empty.size:
+            self.keep(~np.isin(np.arange(self.height), empty))
+
+    def _drop_totals(self) -> None:
+        """Set aside a last row that is named Total and holds a column's sum."""
+        last = [self._cells[column][-1] for column in self.columns[:3]]
+        if self.height < 3 or not any(key(cell or "") in _TOTALS for cell in last):
+            return
+        values, _ = self.parse(self.columns)
+        sums = np.nansum(values[:-1], axis=0)
+        if (np.isclose(values[-1], sums, rtol=1e-3) & (sums != 0)).any():
+            note(f"{self.grid.path}, line {self.lines[-1]}: set aside a row of totals.")
+            self.keep(np.arange(self.height) < self.height - 1)
+
+
+def _to_floats(cells: pl.Series, decimal: str) -> np.ndarray:
+    return numbers.plain_spelling(cells, decimal).cast(pl.Float64, strict=False).to_numpy()
+
+
+def _among(cells: pl.Series, spellings: Collection[str]) -> np.ndarray:
+    lowered = cells.fill_null("").str.to_lowercase()
+    return lowered.is_in(pl.Series(list(spellings), dtype=pl.String).implode()).to_numpy()
