@@ -6,6 +6,8 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .kernels import distances, squared_norms
+from .preparation import prepare
+from .samples import ATTRIBUTE, Samples
 
 MOST_ROWS = 1000  # library samples whose neighbours are measured, and rows of one distance block
 ALLOWANCE = 1.1  # on the distance that 99% of the library is within
@@ -55,24 +57,39 @@ def _fit_logistic(inputs: Floats, targets: Floats, weights: Floats) -> Floats:
     return terms
 
 
-def novelty_limit(library: Floats, groups: Ints) -> float:
+def novelty_limit(library: Samples) -> float:
     """The distance from the library past which a sample is unlike it.
 
     It comes from how far library samples lie from their nearest in another group.
     """
-    rows = np.linspace(0, len(library) - 1, min(len(library), MOST_ROWS)).astype(np.int64)
-    norms = squared_norms(library)
-    apart = distances(library[rows] @ library.T, norms[rows], norms)
-    apart[groups[rows, None] == groups] = np.inf
+    known = _comparable(library, library.values)
+    rows = np.linspace(0, len(known) - 1, min(len(known), MOST_ROWS)).astype(np.int64)
+    norms = squared_norms(known)
+    apart = distances(known[rows] @ known.T, norms[rows], norms)
+    apart[library.groups[rows, None] == library.groups] = np.inf
     usual = float(np.quantile(apart.min(axis=1), 0.99))
     return ALLOWANCE * max(usual, 1e-6 * float(np.sqrt(norms.max())), 1e-12)
 
 
-def nearest(library: Floats, values: Floats) -> tuple[Ints, Floats]:
-    """Each sample's nearest library sample, and the distance to it."""
-    norms, rows, gaps = squared_norms(library), [], []
-    for part in np.array_split(values, 1 + len(values) // MOST_ROWS):
-        apart = distances(part @ library.T, squared_norms(part), norms)
+def nearest(library: Samples, values: Floats, unbinned: Floats) -> tuple[Ints, Floats]:
+    """Each sample's nearest library sample, and the distance to it.
+
+    `unbinned` is the share of each sample, summed over markers, that no library column holds.
+    """
+    known = _comparable(library, library.values)
+    norms, rows, gaps = squared_norms(known), [], []
+    for part in np.array_split(_comparable(library, values), 1 + len(values) // MOST_ROWS):
+        apart = distances(part @ known.T, squared_norms(part), norms)
         rows.append(apart.argmin(axis=1))
         gaps.append(apart.min(axis=1))
-    return np.concatenate(rows), np.concatenate(gaps)
+    return np.concatenate(rows), np.sqrt(np.concatenate(gaps) ** 2 + unbinned)
+
+
+def _comparable(library: Samples, values: Floats) -> Floats:
+    """Hellinger's space for abundances, and intensities as they are, whatever the model uses.
+
+    A model's own scaling can hide just the features in which a stranger differs.
+    """
+    measured = np.flatnonzero(library.markers != ATTRIBUTE)
+    transform = "hellinger" if library.abundances else "none"
+    return prepare(library.columns(measured), transform)[0].apply(values.take(measured, axis=1))

@@ -8,7 +8,7 @@ import numpy as np
 from ..jobs import run_jobs
 from . import svm
 from .arrays import Flags, Floats, Ints
-from .folds import jackknife, shuffled, stratified
+from .folds import jackknife, mixed, shuffled, stratified
 from .model import Answers, Choice, Model, answers, fit, not_converged
 from .preparation import learns_nothing
 from .recipe import Recipe, Setting
@@ -148,10 +148,9 @@ def _one_permutation(samples: Samples, recipe: Recipe, design: Design, turn: int
 
 
 def _moved_pools(pools: Ints, samples: Samples, classes: Ints) -> Ints:
-    """Pools that lie within groups stay; pools that span groups move with their labels."""
-    cells = codes(samples.groups * (classes.max() + 1) + classes)
-    if len(np.unique(pools * (samples.groups.max() + 1) + samples.groups)) == len(np.unique(pools)):
-        return codes(cells * (pools.max() + 1) + pools)
+    """Pools that lie within groups stay; pools that span groups follow their labels."""
+    if not mixed(samples.groups, pools).any():
+        return pools
     moved = np.empty_like(pools)
     moved[np.argsort(classes, kind="stable")] = pools[np.argsort(samples.classes, kind="stable")]
-    return moved
+    return codes(moved * (classes.max() + 1) + classes)

@@ -35,14 +35,13 @@ def mixed(classes: Ints, groups: Ints) -> Flags:
 
 
 def shuffled(classes: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
-    """Labels under the null hypothesis: groups of one class trade labels, others mix inside."""
-    groups = codes(groups)
-    paired = mixed(classes, groups)
-    labels = np.empty(len(paired), np.int64)
-    labels[groups] = classes
-    labels[~paired] = rng.permutation(labels[~paired])
-    within = np.empty_like(classes)
-    within[np.argsort(groups, kind="stable")] = classes[
-        np.lexsort((rng.random(len(groups)), groups))
-    ]
-    return np.where(paired[groups], within, labels[groups])
+    """Labels under the null hypothesis. Samples that share a group and a label move together.
+
+    Groups of one class trade labels with each other; the classes of a paired group trade places.
+    """
+    groups, count = codes(groups), classes.max() + 1
+    cells, cell_of = np.unique(groups * count + classes, return_inverse=True)
+    owners, labels = np.divmod(cells, count)
+    blocks = np.where(mixed(classes, groups)[owners], owners, -1)
+    labels[np.argsort(blocks, kind="stable")] = labels[np.lexsort((rng.random(len(cells)), blocks))]
+    return labels[cell_of]

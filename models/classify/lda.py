@@ -31,7 +31,9 @@ def fit_lda(
     counts = members.sum(axis=1)
     centre = values.mean(axis=0)
     means = members @ values / np.maximum(counts, 1)[:, None]
-    residuals = (values - means[classes]) / np.sqrt(size)
+    residuals = means[classes]
+    np.subtract(values, residuals, out=residuals)
+    residuals /= np.sqrt(size)
     means -= centre
     # Of the two Gram matrices of the residuals, the smaller is the one to invert (Woodbury).
     gram = residuals.T @ residuals if width <= size else residuals @ residuals.T
@@ -44,7 +46,7 @@ def fit_lda(
         ridge = shrinkage * sphere
         weights = np.linalg.solve((1 - shrinkage) * gram + ridge * np.eye(len(gram)), targets)
         if width > size:
-            weights = (means.T - (1 - shrinkage) * residuals.T @ weights) / ridge
+            weights = (means.T - residuals.T @ ((1 - shrinkage) * weights)) / ridge
         intercepts = priors - np.einsum("cf,fc->c", centre + means / 2, weights)
         fits.append(Discriminant(weights, np.where(counts > 0, intercepts, -np.inf)))
     return fits

@@ -36,7 +36,7 @@ def marker_sets(markers: Ints, names: list[str], largest: int) -> list[MarkerSet
             chosen,
             Selection(
                 np.flatnonzero(np.isin(markers, [*chosen, ATTRIBUTE])),
-                "+".join(names[marker] for marker in chosen),
+                ",".join(names[marker] for marker in chosen),
             ),
         )
         for size in range(1, largest + 1)

@@ -9,7 +9,6 @@ from .arrays import Flags, Floats, Ints
 from .evaluation import Tests
 from .samples import Samples
 
-INTERVALS = ("wilson", "paper")
 Z = 1.959963984540054
 
 

@@ -1,14 +1,13 @@
 """What the user asked for (a recipe), and the fully stated classifiers (settings) it allows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
+from ...warehouse.messages import UserError
 from .arrays import Floats, Ints
 from .kernels import Kernel, spread
 from .samples import Samples
-
-MODELS = ("auto", "svm", "knn", "lda", "forest")
 
 # What is tried when a parameter is not given. On a tie the earlier is taken.
 SHRINKAGES = (0.4, 0.15, 0.03)
@@ -18,10 +17,21 @@ PENALTIES = (4.0, 16.0, 1.0, 64.0, 256.0)  # over the samples' spread in the ker
 GAMMAS = (0.25, 1.0)  # over their spread in the features' space
 WIDE_GAMMAS = (*GAMMAS, 0.0625, 4.0)  # when the kernel was asked for
 
+# The model that each parameter belongs to, and the kernels, of which the first is implied.
+_OWNERS = {
+    "kernel": ("svm", ()),
+    "c": ("svm", ()),
+    "degree": ("svm", ("polynomial",)),
+    "theta": ("svm", ("sigmoid",)),
+    "gamma": ("svm", ("rbf", "polynomial", "sigmoid")),
+    "k": ("knn", ()),
+    "shrinkage": ("lda", ()),
+}
+
 
 class Selection(NamedTuple):
     columns: Ints
-    name: str  # as the user would say it: "V1+V3" or "12 probes"
+    name: str  # as the user would say it: "V1,V3" or "12 probes"
 
 
 # Chooses features from a training fold and a seed. It must pickle: a module-level function,
@@ -60,6 +70,23 @@ class Recipe:
     k: int | None = None
     shrinkage: float | None = None
     select: Selector | None = None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """As a run records them."""
+        return {name: value for name, value in vars(self).items() if name != "select"}
+
+    def implied(self) -> "Recipe":
+        """With the model and kernel that the stated parameters belong to; refused if they clash."""
+        model, kernel = self.model, self.kernel
+        for option, (owner, kernels) in _OWNERS.items():
+            if getattr(self, option):
+                model = owner if model == "auto" else model
+                kernel = kernel or next(iter(kernels), None)
+                if model != owner or (kernels and kernel not in kernels):
+                    wanted = f"--kernel {' or '.join(kernels)}" if kernels else f"--model {owner}"
+                    raise UserError(f"--{option} belongs to {wanted}. Leave it out, or use that.")
+        return replace(self, model=model, kernel=kernel)
 
     def fixed(self) -> Setting | None:
         """The one setting allowed, if nothing is left to choose."""

@@ -1,0 +1,113 @@
+"""`compare-markers`: every combination of markers, and the smallest that is as good as the best."""
+
+import math
+from functools import partial
+
+import polars as pl
+
+from ...warehouse.commit import build
+from ...warehouse.draft import Draft
+from ...warehouse.messages import UserError, some
+from ...warehouse.store import Run, Warehouse
+from .markers import Entry, MarkerSet, compare, marker_sets, select_markers
+from .metrics import measure
+from .recipe import Recipe, Selection, Selector
+from .results import metric_rows, write_design, write_held_out
+from .study import Question, Study, load_study
+
+KIND = "compare-markers"
+MODELS = ("knn", "svm", "lda", "auto")
+MOST_COMBINATIONS = 255
+
+
+def compare_markers(
+    warehouse: Warehouse,
+    dataset: str,
+    question: Question,
+    *,
+    models: list[str],
+    transform: str = "auto",
+    kernel: str | None = None,
+    largest: int | None = None,
+    name: str | None = None,
+) -> Run:
+    if not models or set(models) - set(MODELS):
+        raise UserError(f"--models takes some of {some(MODELS)}; got {some(models)}.")
+    study = load_study(warehouse, dataset, question)
+    study.check_transform(transform)
+    parameters = {"models": list(dict.fromkeys(models)), "transform": transform, "kernel": kernel}
+    parameters["largest"] = min(largest or len(study.markers), len(study.markers))
+    sets, recipes, design = (
+        _sets(study, parameters["largest"]),
+        _recipes(parameters),
+        study.design(),
+    )
+
+    def fill(draft: Draft) -> None:
+        entries, nested = compare(study.samples, sets, recipes, design)
+        write_design(draft, study, design, ",".join(parameters["models"]))
+        write_held_out(draft, study, nested)
+        draft.write("marker_scores", pl.concat(_scores(study, entry) for entry in entries))
+
+    return build(warehouse, study.plan(KIND, design, parameters, name), fill)
+
+
+def reselect(warehouse: Warehouse, run: Run, study: Study) -> tuple[Selection, Selector]:
+    """The markers that a comparison chose, and its way of choosing."""
+    sets, name = _sets(study, run.parameters["largest"]), _chosen(warehouse, run)
+    (chosen,) = (each.selection for each in sets if each.selection.name == name)
+    return chosen, partial(select_markers, sets, _recipes(run.parameters))
+
+
+def comparison_behind(warehouse: Warehouse, features: Run, label: str) -> Run | None:
+    """The comparison on this label whose chosen markers `features --markers` merely copies."""
+    listed = features.parameters["selection"]["markers"]
+    if not listed:
+        return None
+    markers = ",".join(sorted(name.strip() for name in listed.split(",")))
+    for run in reversed(warehouse.runs(features.dataset, KIND)):
+        compared = warehouse.run(run.parameters["features"]).parameters
+        narrowed = compared | {"selection": compared["selection"] | {"markers": listed}}
+        if (
+            run.parameters["label"].casefold() == label.casefold()
+            and narrowed == features.parameters
+            and _chosen(warehouse, run) == markers
+        ):
+            return run
+    return None
+
+
+def _chosen(warehouse: Warehouse, run: Run) -> str:
+    return warehouse.rows("SELECT markers FROM marker_scores WHERE chosen", [run])[0][0]
+
+
+def _sets(study: Study, largest: int) -> list[MarkerSet]:
+    names = study.markers
+    if len(names) < 2:
+        raise UserError(f"There is nothing to compare: the only marker is {names[0]!r}.")
+    combinations = sum(math.comb(len(names), size) for size in range(1, largest + 1))
+    if combinations > MOST_COMBINATIONS:
+        raise UserError(
+            f"{len(names)} markers make {combinations:,} combinations, past the limit of "
+            f"{MOST_COMBINATIONS}. Bound their size with --largest, or use `features --markers`."
+        )
+    return marker_sets(study.samples.markers, names, largest)
+
+
+def _recipes(parameters: dict) -> list[Recipe]:
+    return [Recipe(m, parameters["transform"], parameters["kernel"]) for m in parameters["models"]]
+
+
+def _scores(study: Study, entry: Entry) -> pl.DataFrame:
+    metrics = metric_rows(study, measure(study.samples, entry.tests, study.question.interval))
+    return metrics.filter(metric="accuracy").select(
+        "class",
+        "lower",
+        "upper",
+        accuracy="value",
+        markers=pl.lit(entry.marker_set.selection.name),
+        marker_count=len(entry.marker_set.markers),
+        model=pl.lit(entry.recipe.model),
+        as_good_as_best=entry.as_good_as_best,
+        chosen=entry.chosen,
+    )

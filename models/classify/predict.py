@@ -1,0 +1,109 @@
+"""`predict`: label new samples with a stored model."""
+
+import numpy as np
+import polars as pl
+
+from ...transforms.features import replay_features
+from ...warehouse.commit import build
+from ...warehouse.datasets import attribute
+from ...warehouse.draft import Draft
+from ...warehouse.matrices import feature_attributes, pivot
+from ...warehouse.messages import count, note
+from ...warehouse.provenance import Plan
+from ...warehouse.store import Run, Warehouse
+from .arrays import Floats
+from .confidence import nearest
+from .labels import joined, numbered, relabelled
+from .samples import average
+from .storage import Stored, read_model
+from .study import load_values
+
+
+def predict(
+    warehouse: Warehouse,
+    model_run: str,
+    dataset: str,
+    *,
+    where: str | None = None,
+    average_by: str | None = None,
+    missing: str | None = None,
+    name: str | None = None,
+) -> Run:
+    trained = warehouse.run(model_run, "train")
+    stored = read_model(warehouse, trained)
+    features = replay_features(warehouse, stored.features, dataset, where=where, missing=missing)
+    described, sources = feature_attributes(warehouse, features)
+    if dataset == trained.dataset and (
+        seen := described["sample"].is_in(stored.names.implode()).sum()
+    ):
+        note(f"The model was trained on {count(int(seen), 'sample')} of these: they test nothing.")
+
+    def fill(draft: Draft) -> None:
+        values = load_values(warehouse, features, described, stored.columns)
+        names = joined(described, average_by, "--average-by") if average_by else described["sample"]
+        actual = pl.col("actual")
+        rows = (
+            pl.DataFrame({"sample": names, "actual": _known_labels(described, trained)})
+            .group_by("sample")
+            .agg(pl.when(actual.n_unique() == 1).then(actual.first()), replicates=pl.len())
+            .sort("sample")
+        )
+        unbinned = _unbinned(warehouse, features, stored, described)
+        answers = _answers(stored, *(average(each, numbered(names)) for each in (values, unbinned)))
+        draft.write("predictions", rows.hstack(answers).with_columns(kind=pl.lit("new")))
+
+    plan = Plan(
+        kind="predict",
+        dataset=dataset,
+        parameters={
+            "model": trained.name,
+            "label": trained.parameters["label"],
+            "features": features.name,
+            "where": where,
+            "average_by": average_by,
+        },
+        inputs=[trained, features, *sources],
+        name=name,
+        hint=trained.parameters["label"],
+    )
+    return build(warehouse, plan, fill)
+
+
+def _known_labels(described: pl.DataFrame, trained: Run) -> pl.Series:
+    label = trained.parameters["label"]
+    if label.casefold() not in map(str.casefold, described.columns):
+        return pl.repeat(None, described.height, dtype=pl.String, eager=True)
+    labels = attribute(described, label, "--label")
+    return relabelled(labels, trained.parameters["relabel"] or (), strict=False)
+
+
+def _unbinned(
+    warehouse: Warehouse, features: Run, stored: Stored, described: pl.DataFrame
+) -> Floats:
+    """Sample × marker: the share of a profile's signal that fell outside the stored bins."""
+    return pivot(
+        warehouse,
+        "SELECT sample, marker, outside_share AS value FROM profile_quality",
+        [features],
+        rows=described.select("sample"),
+        columns=stored.columns.select("marker").unique(maintain_order=True),
+        absent=0.0,
+    )
+
+
+def _answers(stored: Stored, values: Floats, unbinned: Floats) -> pl.DataFrame:
+    """The model's answers, withheld for the samples that are unlike its library."""
+    predicted, runner_up, margin = stored.model.predict(values)
+    closest, distance = nearest(stored.library, values, unbinned.sum(axis=1))
+    novel = distance > stored.novelty_limit
+    answers = {
+        "predicted": stored.classes[predicted],
+        "runner_up": stored.classes[np.where(novel, predicted, runner_up)],
+        "margin": margin,
+        "confidence": stored.calibration.confidence(margin),
+        "nearest": stored.names[closest],
+        "novelty": distance / stored.novelty_limit,
+    }
+    return pl.DataFrame(answers).with_columns(
+        pl.when(pl.Series(~novel)).then(pl.col("predicted", "confidence"))
+    )

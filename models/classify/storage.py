@@ -1,0 +1,194 @@
+"""A trained model as tables, and back. Its library's feature values stay in the feature run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ...warehouse.draft import Draft
+from ...warehouse.store import Run, Warehouse
+from .arrays import Floats, Ints
+from .confidence import Calibration
+from .forest import Forest
+from .kernels import Kernel
+from .knn import Neighbours
+from .labels import numbered
+from .lda import Discriminant
+from .model import Choice, Classifier, Model
+from .preparation import Preparation
+from .recipe import Setting
+from .results import choice_row
+from .samples import Samples
+from .study import Study, load_values, marker_numbers
+from .svm import Machine
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A model as loaded. It takes the values of `columns`, which are the selected features."""
+
+    model: Model
+    calibration: Calibration
+    novelty_limit: float
+    features: Run
+    columns: pl.DataFrame  # marker and feature; no marker for a numeric attribute
+    names: pl.Series  # of the library's samples
+    classes: pl.Series
+    library: Samples
+
+
+def write_model(
+    draft: Draft, study: Study, model: Model, calibration: Calibration, novelty_limit: float
+) -> None:
+    preparation, selection = model.preparation, model.choice.selection
+    row = {
+        "pseudocount": preparation.pseudocount,
+        "margin_unit": model.choice.margin_unit,
+        "confidence_intercept": float(calibration.intercept),
+        "confidence_slope": float(calibration.slope),
+        "novelty_limit": novelty_limit,
+    }
+    draft.write("models", [row])
+    draft.write("model_choices", [choice_row(model.choice)])
+    columns = study.columns[selection.columns] if selection else study.columns
+    terms = {"fill": preparation.fill, "centre": preparation.centre, "scale": preparation.scale}
+    draft.write("model_features", columns.with_columns(**terms).with_row_index("position"))
+    names = study.described["sample"]
+    for position in study.columns["marker"].is_null().arg_true():
+        values = pl.Series(study.samples.values[:, position], nan_to_null=True)
+        name = [study.columns["feature"][position]] * len(names)
+        draft.write("model_attributes", {"sample": names, "attribute": name, "value": values})
+    for table, rows in _classifier_tables(model.classifier, names, study.classes).items():
+        draft.write(table, rows)
+
+
+def _classifier_tables(
+    classifier: Classifier, names: pl.Series, classes: pl.Series
+) -> dict[str, dict[str, Any]]:
+    match classifier:
+        case Machine(rows=rows, weights=weights, intercepts=intercepts):
+            vector, against = np.nonzero(weights)
+            own, other = np.nonzero(~np.eye(len(classes), dtype=bool))
+            return {
+                "support_vectors": {
+                    "sample": names[rows[vector]],
+                    "opponent": classes[against],
+                    "weight": weights[vector, against],
+                },
+                "model_intercepts": {
+                    "class": classes[own],
+                    "opponent": classes[other],
+                    "value": intercepts[own, other],
+                },
+            }
+        case Discriminant(weights=weights, intercepts=intercepts):
+            position, own = np.indices(weights.shape).reshape(2, -1)
+            return {
+                "model_weights": {
+                    "class": classes[own],
+                    "position": position,
+                    "weight": weights.ravel(),
+                },
+                "model_intercepts": {"class": classes, "value": intercepts},
+            }
+        case Neighbours(rows=rows):
+            return {"model_neighbours": {"sample": names[rows], "precedence": np.arange(len(rows))}}
+        case Forest():
+            nodes = {
+                "node": np.arange(len(classifier.trees)),
+                "tree": classifier.trees,
+                "position": classifier.features,
+                "threshold": classifier.thresholds,
+                "below": classifier.below,
+                "above": classifier.above,
+                "class": classes[classifier.classes],
+            }
+            return {"forest_nodes": nodes}
+
+
+def read_model(warehouse: Warehouse, run: Run) -> Stored:
+    features = warehouse.run(run.parameters["features"])
+    trained = warehouse.frame("FROM training_samples ORDER BY sample", [run])
+    columns = warehouse.frame("FROM model_features ORDER BY position", [run])
+    row = warehouse.frame(
+        "FROM models JOIN model_choices USING (run) WHERE fold IS NULL", [run]
+    ).row(0, named=True)
+    library = Samples(
+        load_values(warehouse, features, _attributes(warehouse, run, trained), columns),
+        numbered(trained["class"]),
+        numbered(trained["group_name"]),
+        marker_numbers(columns),
+        abundances=features.parameters["data"] == "profiles",
+    )
+    terms = (columns[name].to_numpy() for name in ("fill", "centre", "scale"))
+    preparation = Preparation(row["transform"], library.markers, row["pseudocount"], *terms)
+    setting, classes = _setting(row), trained["class"].unique().sort()
+    tables = _Tables(warehouse, run, trained["sample"], classes)
+    classifier = tables.classifier(setting, preparation.apply(library.values), library.classes)
+    choice = Choice(setting, margin_unit=row["margin_unit"])
+    return Stored(
+        Model(choice, preparation, classifier, np.arange(len(classes))),
+        Calibration(row["confidence_intercept"], row["confidence_slope"]),
+        row["novelty_limit"],
+        features,
+        columns,
+        trained["sample"],
+        classes,
+        library,
+    )
+
+
+def _attributes(warehouse: Warehouse, run: Run, trained: pl.DataFrame) -> pl.DataFrame:
+    """The library's numeric attributes as they were at training, in the form of current ones."""
+    cells = warehouse.frame("FROM model_attributes ORDER BY sample", [run])
+    parts = cells.partition_by("attribute", as_dict=True)
+    columns = [part["value"].cast(pl.String).alias(str(name)) for (name,), part in parts.items()]
+    return trained.select("sample").with_columns(columns)
+
+
+def _setting(row: dict[str, Any]) -> Setting:
+    terms = {name: row[name] for name in ("gamma", "degree", "theta") if row[name] is not None}
+    kernel = Kernel(row["kernel"], **terms) if row["kernel"] else None
+    return Setting(row["transform"], row["model"], kernel, row["c"], row["k"], row["shrinkage"])
+
+
+@dataclass(frozen=True)
+class _Tables:
+    """Reads a classifier's tables, with samples and classes as their numbers."""
+
+    warehouse: Warehouse
+    run: Run
+    samples: pl.Series
+    classes: pl.Series
+
+    def classifier(self, setting: Setting, values: Floats, classes: Ints) -> Classifier:
+        count = len(self.classes)
+        if setting.kernel:
+            weights, intercepts = np.zeros((len(values), count)), np.zeros((count, count))
+            sample, opponent, weight = self._read("sample, opponent, weight FROM support_vectors")
+            weights[sample, opponent] = weight
+            own, opponent, value = self._read("class, opponent, value FROM model_intercepts")
+            intercepts[own, opponent] = value
+            rows = np.unique(sample)
+            return Machine(
+                setting.kernel, rows, values[rows], classes[rows], weights[rows], intercepts
+            )
+        if setting.k:
+            (rows,) = self._read("sample FROM model_neighbours ORDER BY precedence")
+            return Neighbours(setting.k, rows, values[rows], classes[rows])
+        if setting.shrinkage:
+            (weights,) = self._read("weight FROM model_weights ORDER BY position, class")
+            (intercepts,) = self._read("value FROM model_intercepts ORDER BY class")
+            return Discriminant(weights.reshape(-1, count), intercepts)
+        nodes = "tree, position, threshold, below, above, class FROM forest_nodes ORDER BY node"
+        return Forest(*self._read(nodes))
+
+    def _read(self, query: str) -> list[Any]:
+        names = {"sample": self.samples, "class": self.classes, "opponent": self.classes}
+        return [
+            names[column.name].search_sorted(column).to_numpy().astype(np.int64)
+            if column.name in names
+            else column.to_numpy()
+            for column in self.warehouse.frame(f"SELECT {query}", [self.run])
+        ]
