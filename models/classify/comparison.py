@@ -64,7 +64,7 @@ def comparison_behind(warehouse: Warehouse, features: Run, label: str) -> Run | 
     listed = features.parameters["selection"]["markers"]
     if not listed:
         return None
-    markers = ",".join(sorted(name.strip() for name in listed.split(",")))
+    markers = ",".join(sorted(listed))
     for run in reversed(warehouse.runs(features.dataset, KIND)):
         compared = warehouse.run(run.parameters["features"]).parameters
         narrowed = compared | {"selection": compared["selection"] | {"markers": listed}}
