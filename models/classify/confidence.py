@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .kernels import distances, squared_norms
-from .preparation import prepare
+from .preparation import Preparation, prepare
 from .samples import ATTRIBUTE, Samples
 
 MOST_ROWS = 1000  # library samples whose neighbours are measured, and rows of one distance block
@@ -62,7 +62,7 @@ def novelty_limit(library: Samples) -> float:
 
     It comes from how far library samples lie from their nearest in another group.
     """
-    known = _comparable(library, library.values)
+    known = _comparable(library)[1]
     rows = np.linspace(0, len(known) - 1, min(len(known), MOST_ROWS)).astype(np.int64)
     norms = squared_norms(known)
     apart = distances(known[rows] @ known.T, norms[rows], norms)
@@ -76,20 +76,20 @@ def nearest(library: Samples, values: Floats, unbinned: Floats) -> tuple[Ints, F
 
     `unbinned` is the share of each sample, summed over markers, that no library column holds.
     """
-    known = _comparable(library, library.values)
+    preparation, known = _comparable(library)
     norms, rows, gaps = squared_norms(known), [], []
-    for part in np.array_split(_comparable(library, values), 1 + len(values) // MOST_ROWS):
+    for part in np.array_split(preparation.apply(values), 1 + len(values) // MOST_ROWS):
         apart = distances(part @ known.T, squared_norms(part), norms)
         rows.append(apart.argmin(axis=1))
         gaps.append(apart.min(axis=1))
     return np.concatenate(rows), np.sqrt(np.concatenate(gaps) ** 2 + unbinned)
 
 
-def _comparable(library: Samples, values: Floats) -> Floats:
+def _comparable(library: Samples) -> tuple[Preparation, Floats]:
     """Hellinger's space for abundances, and intensities as they are, whatever the model uses.
 
     A model's own scaling can hide just the features in which a stranger differs.
     """
-    measured = np.flatnonzero(library.markers != ATTRIBUTE)
-    transform = "hellinger" if library.abundances else "none"
-    return prepare(library.columns(measured), transform)[0].apply(values.take(measured, axis=1))
+    preparation, known = prepare(library, "hellinger" if library.abundances else "none")
+    preparation.scale[library.markers == ATTRIBUTE] = known[:, library.markers == ATTRIBUTE] = 0
+    return preparation, known

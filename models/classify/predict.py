@@ -37,6 +37,8 @@ def predict(
         seen := described["sample"].is_in(stored.names.implode()).sum()
     ):
         note(f"The model was trained on {count(int(seen), 'sample')} of these: they test nothing.")
+    if trained.parameters["average_by"] and not average_by:
+        note("Confidence was calibrated on averaged samples, and is too high for single ones.")
 
     def fill(draft: Draft) -> None:
         values = load_values(warehouse, features, described, stored.columns)

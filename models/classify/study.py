@@ -11,6 +11,7 @@ from ...warehouse.datasets import as_numbers, attribute, select
 from ...warehouse.matrices import feature_attributes, pivot
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
+from ...warehouse.readers.numbers import MISSING
 from ...warehouse.store import Run, Warehouse
 from . import labels as labelling
 from .arrays import Floats
@@ -200,6 +201,10 @@ def _labelled(described: pl.DataFrame, label: str) -> pl.DataFrame:
     labels = attribute(described, label, "--label")
     if lacking := described["sample"].filter(labels.is_null()).to_list():
         note(f"Left out {count(len(lacking), 'sample')} with no {labels.name}: {some(lacking)}.")
+    if blank := labels.filter(labels.str.to_lowercase().is_in(MISSING)).unique().sort().to_list():
+        note(
+            f"The label {some(blank)} is a class here. If it means unknown, exclude it by --where."
+        )
     if labels.count() > MOST_SAMPLES:
         raise UserError(
             f"{labels.count():,} samples are past the limit of {MOST_SAMPLES:,} for training. "

@@ -10,7 +10,6 @@ from ...warehouse.commit import build
 from ...warehouse.draft import Draft
 from ...warehouse.messages import UserError, note
 from ...warehouse.store import Run, Warehouse
-from ..jobs import run_jobs
 from . import metrics
 from .comparison import comparison_behind
 from .confidence import calibrate, novelty_limit
@@ -98,7 +97,7 @@ def _note_tuning(warehouse: Warehouse, study: Study, recipe: Recipe) -> None:
 
 def _fit_and_store(draft: Draft, study: Study, recipe: Recipe, tests: Tests) -> None:
     samples = study.samples
-    (model,) = run_jobs(fit, [(samples, recipe, study.question.seed)], label="Final fit")
+    model = fit(samples, recipe, study.question.seed)
     right = tests.predicted == samples.classes[tests.rows]
     calibration = calibrate(tests.margin, right, study.groups.n_unique())
     selection = model.choice.selection
