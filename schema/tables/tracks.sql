@@ -8,6 +8,7 @@ CREATE TABLE tracks (
     kind VARCHAR NOT NULL CHECK (kind IN ('probes', 'coverage')),  -- Between rows, probes say nothing and coverage is zero
     scale VARCHAR NOT NULL CHECK (scale IN ('linear', 'log')),  -- Coverage is always linear
     negated BOOLEAN NOT NULL,  -- Whether the file gave the minus strand as negative values
+    checksum BIGINT NOT NULL,  -- CRC-32 of its positions and values, which tells a repeat from a conflict
     PRIMARY KEY (run, sample, marker)
 );
 

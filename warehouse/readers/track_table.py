@@ -1,0 +1,132 @@
+"""Probe tables: a position, a strand, and one column an array."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..messages import count, note, some
+from . import numbers
+from .grid import Grid, Row
+from .table import Table
+from .track import (
+    END_COLUMNS,
+    LAST_POSITION,
+    SEQUENCE_COLUMNS,
+    START_COLUMNS,
+    Track,
+    as_sequences,
+    column_of,
+    positions,
+    strands,
+)
+
+UNNAMED_SEQUENCE = "genome"
+_START = (*START_COLUMNS, "position", "pos", "coordinate", "probe position", "probe start")
+_END = (*END_COLUMNS, "probe end")
+_LENGTH = ("length", "width", "probe length")
+_COPIES = ("copies", "copy number", "hits")
+_FLAG = ("flag", "flags", "flagged")
+_DESCRIPTIVE = (
+    *("", "id", "probe", "probe id", "probe name", "name", "index", "row", "col", "column"),
+    *("x", "y", "gc", "gc content", "tm", "probe sequence", "gene", "locus tag", "seq id"),
+)
+_SIGNAL = ("value", "signal", "intensity", "score", "coverage", "depth", "count", "counts", "pm")
+_GOOD_FLAGS = ("0", "0.0", "false", "no", "ok", "good", *numbers.MISSING)
+
+
+def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track]:
+    """One track for each of the columns `arrays`, or else for each that holds measurements."""
+    header = grid.header_with(_START)
+    if header is None:
+        raise grid.error(
+            grid.head[0].line,
+            "it is no bigWig, bedGraph, wiggle or NimbleGen .pair file, and no probe table either, "
+            "as no column is named position or start. See docs/formats/tracks.md.",
+        )
+    table = Table(grid, header)
+    probes = _probes(table)
+    columns = _named_columns(table, arrays) if arrays else _array_columns(table)
+    values = table.numbers(columns, missing=numbers.MISSING)
+    if (flag := header.find(*_FLAG)) is not None:
+        flagged = ~table.text(flag).fill_null("").str.to_lowercase().is_in(_GOOD_FLAGS).to_numpy()
+        values[flagged] = np.nan
+        if flagged.any():
+            note(f"{grid.path}: {count(int(flagged.sum()), 'flagged probe')} will be missing.")
+    for column, series in zip(columns, values.T, strict=True):
+        is_nameless = len(columns) == 1 and header.find(*_SIGNAL) == column
+        rows = probes.with_columns(value=pl.Series(series).cast(pl.Float32))
+        yield Track(rows, None if is_nameless else table.names[column], kind=_kind(rows))
+
+
+def _probes(table: Table) -> pl.DataFrame:
+    header = table.header
+    first = column_of(header, *_START)
+    is_bed = header.find("chromStart") == first  # BED's own name for a start that counts from 0
+    start = positions(table, first, least=1 - is_bed) + is_bed
+    end = start
+    if (column := header.find(*_END)) is not None:
+        end = positions(table, column)
+    elif (column := header.find(*_LENGTH)) is not None:
+        end = np.minimum(start.astype(np.int64) + positions(table, column) - 1, LAST_POSITION)
+    spans = {"start_pos": np.minimum(start, end), "end_pos": np.maximum(start, end)}
+    probes = pl.DataFrame(spans).cast(pl.Int32).with_columns(sequence=as_sequences(_names(table)))
+    if (column := header.find("strand")) is not None:
+        probes = probes.with_columns(strand=strands(table, column))
+    if (column := header.find(*_COPIES)) is not None:
+        probes = probes.with_columns(copies=positions(table, column))
+    return probes
+
+
+def _names(table: Table) -> pl.Series:
+    column = table.header.find(*SEQUENCE_COLUMNS)
+    if column is not None:
+        names = table.text(column, required=True)
+        if not names.head(100).str.contains(r"(?i)^[ACGTN]{15,}$").all():  # the probe's own bases
+            return names
+    return pl.repeat(UNNAMED_SEQUENCE, table.height, eager=True)
+
+
+def _array_columns(table: Table) -> list[int]:
+    known = (*SEQUENCE_COLUMNS, *_START, *_END, *_LENGTH, *_COPIES, *_FLAG, *_DESCRIPTIVE, "strand")
+    described = set(Row(0, 0, list(known)).keys)
+    others = [column for column in table.columns if table.header.keys[column] not in described]
+    columns = [c for c in others if _holds_numbers(table.text(c))]
+    if ignored := [table.names[column] for column in others if column not in columns]:
+        note(f"{table.grid.path}: ignored columns that hold no numbers: {some(ignored)}.")
+    if not columns:
+        problem = "no column holds an array's values. Name those that do with --columns."
+        raise table.grid.error(table.header.line, problem)
+    for name, times in Counter(table.names[column] for column in columns).most_common(1):
+        if times > 1:
+            raise table.grid.error(
+                table.header.line, f"two columns are named {name!r}. Rename one."
+            )
+    return columns
+
+
+def _holds_numbers(cells: pl.Series) -> bool:
+    """Whether most of a spread of stated cells start as numbers do, so that typos get named."""
+    sample = cells.drop_nulls().gather_every(max(1, len(cells) // 1000))
+    stated = sample.filter(~sample.str.to_lowercase().is_in(numbers.MISSING))
+    return 2 * numbers.tidy(stated).str.contains(r"^[-+.,]*\d[-+.,'\deE ]*$").sum() > len(stated)
+
+
+def _named_columns(table: Table, arrays: Sequence[str]) -> list[int]:
+    if absent := [name for name in arrays if table.header.find(name) is None]:
+        problem = f"--columns: there is no column {absent[0]!r}. It has: {some(table.names)}."
+        raise table.grid.error(table.header.line, problem)
+    names = table.names
+    found = (names.index(n) if n in names else column_of(table.header, n) for n in arrays)
+    return list(dict.fromkeys(found))
+
+
+def _kind(rows: pl.DataFrame) -> str:
+    """Rows that lie end to end and hold zeros or whole numbers are depths of reads."""
+    start, value = pl.col("start_pos"), pl.col("value").fill_nan(None)
+    follows = (start - pl.col("end_pos").shift()) == 1
+    abut = (follows.over("strand") if "strand" in rows.columns else follows).mean() > 0.5
+    counted = (value == 0).mean() > 0.01
+    per_base = (start == pl.col("end_pos")).all() & (value % 1 == 0).all()
+    return "coverage" if rows.select(abut & (counted | per_base)).item() else "probes"

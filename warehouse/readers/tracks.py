@@ -1,0 +1,131 @@
+"""`ingest tracks`: any track file as samples and strands."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from ..ingest import Batch
+from ..messages import UserError, file_error, note, some
+from . import bigwig, nimblegen, track_names, wiggle
+from .grid import Grid
+from .kinds import refuse_other_kind
+from .spreadsheet import is_workbook, split_sheet
+from .text import decode, read_bytes
+from .track import Track
+from .track_meaning import Strand, interpret
+from .track_table import read_track_table
+
+MARKERS = {"+": "plus", "-": "minus", ".": "unstranded"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrackOptions:
+    strand: str | None
+    sample: str | None
+    role: str | None
+    dna: list[str] | None
+    columns: list[str] | None
+    condition: str | None
+    kind: str | None
+    scale: str | None
+
+    def __post_init__(self) -> None:
+        if self.kind == "coverage" and self.scale == "log":
+            raise UserError("Coverage is linear. For logarithms, leave out --kind coverage.")
+        if self.dna and self.role:
+            raise UserError("--role is for all samples and --dna for some. Give one of the two.")
+        if self.sample is not None and not self.sample.strip():
+            raise UserError("--sample is blank. Give a name, or leave it out.")
+
+
+def read_tracks(path: Path, options: TrackOptions, design: pl.DataFrame | None) -> Iterator[Batch]:
+    """One batch for each sample and strand of a file."""
+    samples: dict[str, None] = {}
+    for track in _tracks(path, options.columns, design):
+        sample, strand = _identify(path, track, options.strand)
+        samples[sample] = None
+        if options.sample and len(samples) > 1:
+            problem = f"it holds several samples ({some(samples)}). Leave out --sample."
+            raise file_error(path, None, problem)
+        sample = options.sample or sample
+        if options.dna:
+            role = "dna" if sample.casefold() in map(str.casefold, options.dna) else "rna"
+        else:
+            role = options.role or track_names.role(sample)
+        for part in interpret(path, track, strand=strand, kind=options.kind, scale=options.scale):
+            note(f"{path}: {sample}, {MARKERS[part.sign]}: {_summary(part, role)}.")
+            yield _batch(track, part, sample, role, options.condition)
+    known = {sample.casefold() for sample in samples}
+    if absent := [name for name in options.dna or () if name.casefold() not in known]:
+        problem = f"--dna: it has no array {absent[0]!r}. It has: {some(samples, most=30)}."
+        raise file_error(path, None, problem)
+
+
+def _tracks(
+    path: Path, columns: Sequence[str] | None, design: pl.DataFrame | None
+) -> Iterable[Track]:
+    text = None
+    if not is_workbook(path):
+        text = read_bytes(path)
+        if text.startswith(bigwig.MAGIC):
+            return [bigwig.read_bigwig(path, text)]
+        refuse_other_kind(path, text, "tracks")
+        text = decode(path, text)
+        if wiggle.is_wiggle(text):
+            return wiggle.read_wiggle(path, text)
+    grid = Grid(path, "tracks", text=text)
+    if header := nimblegen.pair_header(grid):
+        return nimblegen.read_pair(grid, header, design)
+    return read_track_table(grid, columns)
+
+
+def _identify(path: Path, track: Track, flag: str | None) -> tuple[str, str | None]:
+    """A track's sample and strand, from its own name and then from its file's."""
+    file = split_sheet(path)[0]
+    if "strand" in track.rows.columns and (track.rows["strand"] != ".").any():
+        return track.name or track_names.stem(file), track_names.SIGNS.get(flag or "")
+    sample, strand = track_names.sample_and_strand(path, track.name or "", flag)
+    if not (sample and strand):
+        stem, stated = track_names.sample_and_strand(
+            path, track_names.stem(file), "none" if strand and not flag else flag
+        )
+        sample, strand = sample or stem, strand or stated
+    return sample or file.resolve().parent.name or "sample", strand
+
+
+def _summary(part: Strand, role: str) -> str:
+    scale = f", {part.scale}" if part.kind == "probes" else ""
+    return f"{role.upper()} {part.kind}{scale}{', made positive' if part.negated else ''}"
+
+
+def _batch(track: Track, part: Strand, sample: str, role: str, condition: str | None) -> Batch:
+    key = pl.DataFrame({"sample": [sample], "marker": [MARKERS[part.sign]]})
+    last = dict(part.rows.group_by("sequence").agg(pl.col("end_pos").max()).rows())
+    names = sorted(last.keys() | track.lengths.keys())
+    sequences = pl.DataFrame(
+        [(name, track.lengths.get(name), last.get(name, 0)) for name in names],
+        {"sequence": pl.String, "length": pl.Int32, "last_pos": pl.Int32},
+        orient="row",
+    )
+    rows = part.rows.filter(pl.col("value") != 0) if part.kind == "coverage" else part.rows
+    described = {"role": role, "kind": part.kind, "scale": part.scale, "negated": part.negated}
+    described["checksum"] = _checksum(rows, names)
+    tables = {
+        "tracks": key.hstack(pl.DataFrame([described])),
+        "track_values": rows.with_columns(
+            sample=pl.lit(sample, pl.Enum([sample])), strand=pl.lit(part.sign, pl.Enum([part.sign]))
+        ),
+        "track_sequences": key.join(sequences, how="cross"),
+    }
+    attributes = pl.DataFrame({"sample": [sample], "attribute": "condition", "value": condition})
+    return Batch(key, tables, attributes if condition else None)
+
+
+def _checksum(rows: pl.DataFrame, names: list[str]) -> int:
+    checksum = zlib.crc32(repr(names).encode())
+    for column in rows["start_pos", "end_pos", "value"]:
+        checksum = zlib.crc32(column.to_numpy().data, checksum)
+    return checksum
