@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -26,6 +26,7 @@ _DESCRIPTIVE = re.compile(
     re.IGNORECASE,
 )
 _MOST_ODD_NAMES = 40
+_PART_CELLS = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Matrix:
     features: list[str]  # distinct: a repeated name gains " (2)"
     values: np.ndarray  # samples × features; NaN where a cell is missing
     attributes: pl.DataFrame  # sample, attribute, value
+
+    def parts(self) -> Iterator["Matrix"]:
+        """The matrix a few samples at a time, so that its long form takes little memory."""
+        step = max(1, _PART_CELLS // len(self.features))
+        for start in range(0, len(self.samples), step):
+            rows = slice(start, start + step)
+            yield replace(self, samples=self.samples[rows], values=self.values[rows])
 
     def long(self, marker: str) -> pl.DataFrame:
         """The cells as rows of `measurements`."""
@@ -200,9 +208,8 @@ def distinct(names: list[str]) -> list[str]:
 
 def _long(table: Table, samples: list[str], described: list[tuple[str, pl.Series]]) -> pl.DataFrame:
     if described:
-        note(
-            f"{table.grid.path}: attributes, not features: {some((n for n, _ in described), most=40)}."
-        )
+        names = some((name for name, _ in described), most=40)
+        note(f"{table.grid.path}: attributes, not features: {names}.")
     schema = dict.fromkeys(("sample", "attribute", "value"), pl.String)
     frames = [
         pl.DataFrame({"sample": samples, "attribute": name, "value": cells}, schema)

@@ -1,0 +1,193 @@
+"""Array features: spots become one log intensity a probe, and are normalized to a library."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from ...warehouse.datasets import attribute, attributes
+from ...warehouse.messages import UserError, count, note, some
+from ...warehouse.queries import sql_file
+from ...warehouse.readers.matrix import Matrix
+from ..selection import FeatureJob
+from . import probes, quality, signals
+from .normalization import Baseline, fit_baseline, normalize
+from .quantiles import quantiles
+from .recipe import Recipe
+
+_PERCENTILES = np.arange(0, 101, 5)
+
+
+@dataclass(frozen=True)
+class _Block:
+    """One marker's arrays, before normalization."""
+
+    marker: str
+    arrays: pl.DataFrame  # a row for each row of `values`, with columns of `array_quality`
+    features: pl.Series
+    values: np.ndarray
+    method: str  # the normalization that is still to be done
+
+
+def fill(job: FeatureJob, recipe: Recipe) -> None:
+    arrays = job.warehouse.frame(sql_file(__file__, "members"), job.sources, members=job.members)
+    if merged := arrays.filter(pl.struct("sample", "marker").is_duplicated())["sample"].to_list():
+        raise UserError(f"--marker-by would merge two markers of {merged[0]!r}. Leave it out.")
+    spots = probes.read_layouts(job, arrays)
+    if recipe.controls and not job.fitted:
+        probes.refuse_unknown_controls(spots, recipe.controls)
+    blocks = [_read_block(job, recipe, part, spots) for part in arrays.partition_by("marker")]
+    for block in blocks:
+        job.excluded.update(_exclusions(block, recipe))
+    start = 0
+    while blocks:
+        start += _finish(job, recipe, blocks.pop(0), start)
+
+
+def _read_block(
+    job: FeatureJob, recipe: Recipe, arrays: pl.DataFrame, spots: pl.DataFrame
+) -> _Block:
+    marker = arrays["marker"][0]
+    signal = signals.choose_signal(arrays, recipe)
+    stored, reference = None, None
+    if job.fitted:
+        stored = _stored(job, marker, "feature", "feature_columns", "position")["feature"]
+        words, reference = _stored(job, marker, "signal, reference", "array_signals", "1").row(0)
+        if words != signal.words:
+            raise UserError(
+                f"These arrays give the {signal.words}, but the library holds the {words}. "
+                "Ingest both in one form."
+            )
+    chosen = probes.choose_probes(spots, arrays, recipe, stored)
+    swaps, groups = np.zeros(arrays.height, bool), pl.lit(None, pl.String)
+    if signal.is_two_colour:
+        swaps, reference = signals.dye_swaps(_described(job, arrays), recipe.reference, reference)
+    elif recipe.reference:
+        raise UserError("--reference is for ratios of two colours. Leave it out.")
+    if recipe.replicates_by and not job.fitted:
+        described = _described(job, arrays)
+        parts = [
+            attribute(described, n, "--replicates-by") for n in recipe.replicates_by.split(",")
+        ]
+        groups = pl.concat_str(parts, separator="/")
+    job.draft.write(
+        "array_signals", [{"marker": marker, "signal": signal.words, "reference": reference}]
+    )
+
+    within = signal.is_two_colour and recipe.normalize == "loess"
+    channels = signals.log_signals(job, arrays, signal)
+    values = signals.log_ratios(*channels, use_loess=within) if channels[1:] else channels[0]
+    del channels
+    values[swaps] *= -1
+    values = probes.summarize(values, arrays["layout"], chosen, recipe.duplicates)
+    _list_dropped(job, marker, chosen.dropped)
+    arrays = arrays.select(
+        *("sample", "marker", "flagged_share", "saturated_share"),
+        replicate_group=groups,
+        is_dye_swap=swaps,
+        copy_of=quality.copies(values, arrays["sample"]),
+    )
+    block = _Block(marker, arrays, chosen.names, values, "none" if within else recipe.normalize)
+    block = _without_dead_probes(job, block)
+    masked = np.isnan(block.values).mean(axis=1)
+    return replace(block, arrays=arrays.with_columns(masked_share=masked))
+
+
+def _stored(job: FeatureJob, marker: str, columns: str, table: str, order: str) -> pl.DataFrame:
+    query = f"SELECT {columns} FROM {table} WHERE marker = $marker ORDER BY {order}"
+    return job.warehouse.frame(query, [job.fitted] if job.fitted else [], marker=marker)
+
+
+def _described(job: FeatureJob, arrays: pl.DataFrame) -> pl.DataFrame:
+    sources = arrays.select(sample="source_sample")
+    return sources.join(attributes(job.warehouse, job.sources), on="sample", maintain_order="left")
+
+
+def _list_dropped(job: FeatureJob, marker: str, dropped: dict[str, str]) -> None:
+    for reason in dict.fromkeys(dropped.values()):
+        names = [probe for probe in dropped if dropped[probe] == reason]
+        job.draft.write("dropped_probes", {"marker": marker, "probe": names, "reason": reason})
+        note(f"Dropped {count(len(names), 'probe')} ({reason}): {some(names, most=5)}.")
+
+
+def _without_dead_probes(job: FeatureJob, block: _Block) -> _Block:
+    """A library has no use for a probe that is masked on all of its arrays."""
+    is_dead = np.isnan(block.values).all(axis=0)
+    if job.fitted or not is_dead.any() or is_dead.all():
+        return block
+    dead = dict.fromkeys(block.features.filter(is_dead), "masked on every array")
+    _list_dropped(job, block.marker, dead)
+    values = block.values.compress(~is_dead, axis=1)
+    return replace(block, features=block.features.filter(~is_dead), values=values)
+
+
+def _exclusions(block: _Block, recipe: Recipe) -> dict[str, str]:
+    varies = np.fmax.reduce(block.values, axis=1) > np.fmin.reduce(block.values, axis=1)
+    reason = (
+        pl.when(pl.col("masked_share") > recipe.max_masked)
+        .then(pl.lit(f"over {recipe.max_masked:.0%} of its probes are masked"))
+        .when(pl.Series(~varies))
+        .then(pl.lit("no two of its probes differ"))
+    )
+    return dict(block.arrays.select("sample", reason).drop_nulls().iter_rows())
+
+
+def _finish(job: FeatureJob, recipe: Recipe, block: _Block, start: int) -> int:
+    """Normalize and write a block whose first column is `start`, and return its width."""
+    reasons = pl.Series([job.excluded.get(s) for s in block.arrays["sample"]], dtype=pl.String)
+    everyone = block.arrays.with_columns(exclusion=reasons)
+    if not reasons.has_nulls():
+        return 0
+    if reasons.count():
+        kept = reasons.is_null()
+        block = replace(
+            block, arrays=block.arrays.filter(kept), values=block.values[kept.to_numpy()]
+        )
+        block = _without_dead_probes(job, block)
+    samples = block.arrays["sample"]
+    raw = quantiles(block.values, len(_PERCENTILES))
+    normalize(block.values, _baseline(job, recipe, block), block.method)
+    distributions = {
+        "sample": samples.gather(np.arange(len(samples)).repeat(len(_PERCENTILES))),
+        "marker": block.marker,
+        "percentile": np.tile(_PERCENTILES, len(samples)),
+        "raw": raw.ravel(),
+        "normalized": quantiles(block.values, len(_PERCENTILES)).ravel(),
+    }
+    job.draft.write("array_distributions", distributions)
+    agreement = quality.agreement(block.values, samples, block.arrays["replicate_group"])
+    job.draft.write(
+        "array_quality", everyone.join(agreement.drop("replicate_group"), on="sample", how="left")
+    )
+    _write_features(job, block, start)
+    if copies := block.arrays.drop_nulls("copy_of")["sample", "copy_of"].rows():
+        note(f"Exact copies of another array: {some(f'{a} = {b}' for a, b in copies)}.")
+    return len(block.features)
+
+
+def _baseline(job: FeatureJob, recipe: Recipe, block: _Block) -> Baseline:
+    """The library's stored baseline, or these arrays' own, which is then stored."""
+    if job.fitted:
+        template = _stored(job, block.marker, "value", "quantile_templates", "rank")
+        medians = _stored(job, block.marker, "feature, value", "probe_medians", "feature")
+        aligned = block.features.replace_strict(medians["feature"], medians["value"])
+        return Baseline(template["value"].to_numpy(), aligned.to_numpy())
+    baseline = fit_baseline(block.values, average=recipe.template)
+    ranks, named = np.arange(len(block.features)) + 1, {"marker": block.marker}
+    job.draft.write("quantile_templates", named | {"rank": ranks, "value": baseline.template})
+    job.draft.write("probe_medians", named | {"feature": block.features, "value": baseline.medians})
+    return baseline
+
+
+def _write_features(job: FeatureJob, block: _Block, start: int) -> None:
+    features, samples = block.features.to_list(), block.arrays["sample"].to_list()
+    positions = np.arange(len(features)) + start
+    job.draft.write(
+        "feature_columns", {"position": positions, "marker": block.marker, "feature": features}
+    )
+    for part in Matrix(samples, features, block.values, pl.DataFrame()).parts():
+        job.draft.write("features", part.long(block.marker).drop("position"))
+    note(
+        f"Features of {count(len(samples), 'array')}: {count(len(features), 'probe')} "
+        f"of marker {block.marker}. See array_quality."
+    )

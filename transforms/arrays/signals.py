@@ -1,0 +1,131 @@
+"""Arrays × spots of log intensities, or of log ratios against a reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...warehouse.engine import literal
+from ...warehouse.matrices import pivot
+from ...warehouse.messages import UserError, count, note, some
+from ...warehouse.queries import sql_file
+from ...warehouse.readers.targets import common_reference, dyes
+from ..selection import FeatureJob
+from .loess import loess
+from .recipe import Recipe
+
+OFFSETS = {"ratio": 0.0, "subtract": 50.0, "none": 1.0}
+_WORDS = {
+    "ratio": "foreground / background",
+    "subtract": "foreground − background",
+    "none": "intensity",
+}
+_KEYS = ("source_sample", "source_marker")
+_CELLS = (
+    "SELECT sample AS source_sample, marker AS source_marker, position, value FROM measurements"
+)
+
+
+@dataclass(frozen=True)
+class Signal:
+    """What is taken from each of a marker's arrays."""
+
+    colours: int  # 0 for a matrix, 1, or 2 for red over green
+    channel: str | None  # the one colour to take, where an array may have more
+    background: str
+    offset: float
+
+    @property
+    def is_two_colour(self) -> bool:
+        return self.colours == 2
+
+    @property
+    def words(self) -> str:
+        ratio = "ratio of two colours' " if self.is_two_colour else ""
+        return f"log2 of {ratio}{_WORDS[self.background]}"
+
+
+def choose_signal(arrays: pl.DataFrame, recipe: Recipe) -> Signal:
+    """The signal that the recipe asks for, which must be of one kind on all the arrays."""
+    kinds = {}
+    for sample, listed, has_background in arrays["sample", "channels", "has_background"].rows():
+        colours = _colours(sample, listed.split(",") if listed else [], recipe.channel)
+        usual = "subtract" if colours == 2 else "ratio"
+        background = recipe.background or (usual if has_background else "none")
+        if background != "none" and not has_background:
+            raise UserError(f"The array {sample!r} has no backgrounds. Leave out --background.")
+        kinds.setdefault((colours, background), sample)
+    if len(kinds) > 1:
+        raise UserError(
+            f"The arrays {some(map(repr, kinds.values()))} differ in their colours or backgrounds, "
+            "or only some come from a matrix. Select one kind with --where, or one --channel."
+        )
+    ((colours, background),) = kinds
+    offset = OFFSETS[background] if recipe.offset is None else recipe.offset
+    return Signal(colours, recipe.channel, background, offset)
+
+
+def _colours(sample: str, present: list[str], wanted: str | None) -> int:
+    if wanted not in present if wanted else len(present) > 2:
+        raise UserError(
+            f"The array {sample!r} has these channels: {some(present)}. Choose one with --channel."
+        )
+    return 1 if wanted else len(present)
+
+
+def log_signals(job: FeatureJob, arrays: pl.DataFrame, signal: Signal) -> list[np.ndarray]:
+    """Arrays × spots for each of the signal's channels, with NaN where a spot is masked."""
+    places = pl.DataFrame({"position": np.arange(arrays["spots"].to_numpy().max(), dtype=np.int32)})
+    axes = {"rows": arrays.select(_KEYS), "columns": places, "absent": np.nan}
+    if not signal.colours:
+        values = pivot(job.warehouse, _CELLS, job.sources, **axes)
+        for row in (arrays["scale"] == "linear").arg_true():
+            values[row] = _log_linear(values[row], signal.offset)
+        return [values]
+    channels = [f"split_part(channels, ',', {colour + 1})" for colour in range(signal.colours)]
+    given = {"method": literal(signal.background), "offset": f"{signal.offset!r}::DOUBLE"}
+    query = sql_file(__file__, "log_intensities")
+    return [
+        pivot(job.warehouse, query.format(channel=channel, **given), job.sources, **axes)
+        for channel in ([literal(signal.channel)] if signal.channel else channels)
+    ]
+
+
+def _log_linear(row: np.ndarray, offset: float) -> np.ndarray:
+    shifted = np.maximum(row, 0) + offset
+    return np.log2(shifted if offset else np.maximum(shifted, row[row > 0].min(initial=2) / 2))
+
+
+def log_ratios(red: np.ndarray, green: np.ndarray, *, use_loess: bool) -> np.ndarray:
+    """Red less green, in red's place. Loess takes out each array's trend with brightness."""
+    red -= green
+    for ratios, greens in zip(red, green, strict=True) if use_loess else ():
+        ratios -= loess(greens + ratios / 2, ratios)
+    return red
+
+
+def dye_swaps(
+    described: pl.DataFrame, asked: str | None, stored: str | None
+) -> tuple[np.ndarray, str | None]:
+    """Which arrays hold the reference in red, and its name. `stored` is a library's reference."""
+    colours = dyes(described.to_dict())
+    if colours is None:
+        if asked or stored:
+            raise UserError(
+                f"No sheet says which colour holds the reference {asked or stored!r}. Give "
+                "`ingest samples` a targets file, with FileName, Cy3 and Cy5 columns."
+            )
+        note("Ratios are red over green. For dye swaps, ingest a sheet with Cy3 and Cy5 columns.")
+        return np.zeros(described.height, bool), None
+    green, red = colours
+    reference = (asked or stored or common_reference(green, red) or "").lower()
+    is_swap, is_plain = ((dye == reference).fill_null(False) for dye in (red, green))
+    if lacking := described["sample"].filter(~(is_swap | is_plain)).to_list():
+        named = f"the reference {reference!r}" if reference else "a reference that all share"
+        raise UserError(
+            f"Neither Cy3 nor Cy5 is {named} for {some(lacking)}. Correct the targets file, "
+            "select arrays with --where, or use one colour with `features --channel`."
+        )
+    swaps = (is_swap & ~is_plain).to_numpy()
+    note(f"Ratios are against {reference!r}, with {count(int(swaps.sum()), 'dye swap')}.")
+    return swaps, reference

@@ -1,0 +1,50 @@
+"""Agilent Feature Extraction text files, of one or two colours."""
+
+import numpy as np
+
+from .grid import Grid
+from .scans import Channel, Scan, SpotTable
+
+_COLOURS = {"red": "r", "green": "g"}
+_SIGNALS = ("MedianSignal", "MeanSignal", "ProcessedSignal")
+_MARKS = ("IsFeatNonUnifOL", "IsFeatPopnOL", "IsSaturated")
+
+
+def read_agilent(grid: Grid, probe_column: str | None) -> Scan | None:
+    """The file's array, or None if it is no Feature Extraction file."""
+    header = grid.header_with([c + signal for c in _COLOURS.values() for signal in _SIGNALS])
+    if header is None:
+        return None
+    measures = {"manual": header.find("IsManualFlag")}
+    for c in _COLOURS.values():
+        measures |= {c + mark: header.find(c + mark) for mark in _MARKS}
+        measures[f"{c}F"] = header.find(*(c + signal for signal in _SIGNALS))
+        if measures[f"{c}F"] != header.find(f"{c}ProcessedSignal"):  # that has none left in it
+            measures[f"{c}B"] = header.find(f"{c}BGMedianSignal", f"{c}BGMeanSignal")
+    spots = SpotTable(
+        grid,
+        header,
+        ids=["ProbeName"],
+        names=["GeneName", "SystematicName"],
+        probe_column=probe_column,
+        places=[None, header.find("Row"), header.find("Col")],
+        measures=measures,
+    )
+    channels = {
+        colour: _channel(spots, c)
+        for colour, c in _COLOURS.items()
+        if measures[f"{c}F"] is not None
+    }
+    return Scan("Agilent", spots.layout(), channels)
+
+
+def _channel(spots: SpotTable, c: str) -> Channel:
+    marks = (spots["manual"], spots[f"{c}IsFeatNonUnifOL"], spots[f"{c}IsFeatPopnOL"])
+    is_bad = (np.array(marks) > 0).any(axis=0)
+    return Channel(
+        foreground=spots[f"{c}F"],
+        background=spots[f"{c}B"],
+        flag=is_bad.astype(float),
+        is_bad=is_bad,
+        is_saturated=spots[f"{c}IsSaturated"] > 0,
+    )

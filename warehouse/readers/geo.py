@@ -1,0 +1,55 @@
+"""GEO series matrices: values under accessions, with each sample's characteristics above them."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import polars as pl
+
+from .grid import Grid, Row
+from .matrix import Matrix, read_matrix
+from .numbers import MISSING
+from .table import Table
+
+_BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
+_FIELDS = ("title", "platform_id", "source_name", "organism", "label")
+_NO_TABLE = "the series has no table of values. Ingest its supplementary files from GEO instead."
+
+
+def read_geo(grid: Grid) -> Matrix | None:
+    """The series as a matrix, or None if the file is no series matrix."""
+    if not any(row.cells[0].lower().startswith(("!series_", "!sample_")) for row in grid.head):
+        return None
+    rows, above = grid.rows(grid.text, grid.separator), []
+    for row in rows:
+        if row.cells[0].lower() == _BEGIN:
+            break
+        above.append(row)
+    header, first = next(rows, None), next(rows, None)
+    if header is None or first is None or first.cells[0].lower() == _END:
+        raise grid.error(None, _NO_TABLE)
+    table = Table(grid, header, end=_END)
+    matrix = read_matrix(table, samples_in="columns", missing=MISSING, descriptive=[])
+    attributes = _attributes(above, header).filter(pl.col("sample").is_in(matrix.samples))
+    return replace(matrix, attributes=attributes)
+
+
+def _attributes(above: list[Row], header: Row) -> pl.DataFrame:
+    """Characteristics are read cell by cell: one row may hold different ones for each sample."""
+    found: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for row in above:
+        field, _, channel = row.cells[0].lower().removeprefix("!sample_").rpartition("_ch")
+        if not channel.isdigit():
+            field, channel = row.cells[0].lower().removeprefix("!sample_"), "1"
+        if field not in (*_FIELDS, "characteristics"):
+            continue
+        for sample, cell in zip(header.cells[1:], row.cells[1:], strict=False):
+            name, value = field, cell
+            if field == "characteristics" and ":" in cell[1:]:
+                name, value = (part.strip() for part in cell.split(":", 1))
+            elif field == "label":
+                name = "dye"
+            if value:
+                found[sample, name if channel == "1" else f"{name}_ch{channel}"][value] = None
+    cells = [(*key, "; ".join(values)) for key, values in found.items()]
+    schema = dict.fromkeys(("sample", "attribute", "value"), pl.String)
+    return pl.DataFrame(cells, schema, orient="row")

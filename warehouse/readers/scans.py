@@ -1,0 +1,93 @@
+"""What the readers of scanner formats share: one array's spots."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from ..messages import some
+from .grid import Grid, Row
+from .numbers import MISSING
+from .table import Table
+
+PLACE = ("block", "spot_row", "spot_column")
+FULL_SCALE = 65535  # of a 16-bit scanner
+_CONTROL_COLUMNS = ("control type", "control", "is control", "spot type", "probe type", "status")
+_CONTROL_MARKS = (
+    r"(?i)^(-?1|true|yes|pos|neg|ignore|empty|blank|buffer)$|control|ctrl|beacon|^(posi|nega)tive"
+)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """One value a spot. NaN is a number that the file lacks."""
+
+    foreground: np.ndarray
+    background: np.ndarray
+    flag: np.ndarray
+    is_bad: np.ndarray
+    is_saturated: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scan:
+    format: str
+    layout: pl.DataFrame  # probe, name, is_control, and those of PLACE that the file gives
+    channels: dict[str, Channel]  # reddest first
+    attributes: dict[str, str] = field(default_factory=dict)
+    sample: str | None = None  # None if it is named after its file
+
+
+class SpotTable:
+    """The columns of a scanner's table that say what a spot is, and the numbers that it measured.
+
+    `places` and `measures` give columns by the names to know them by; None is a column that the
+    file lacks. `probe_column` overrides the column that identifies probes.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        header: Row,
+        *,
+        ids: Sequence[str],
+        names: Sequence[str],
+        probe_column: str | None,
+        places: Sequence[int | None],
+        measures: Mapping[str, int | None],
+        texts: Sequence[int | None] = (),
+    ) -> None:
+        self._id = header.find(*([probe_column] if probe_column else ids))
+        if probe_column and self._id is None:
+            problem = f"it has no column {probe_column!r}. Give --probe-column one of: "
+            raise grid.error(header.line, f"{problem}{some(header.cells, most=12)}.")
+        self._name, self._control = header.find(*names), header.find(*_CONTROL_COLUMNS)
+        numeric = {**dict(zip(PLACE, places, strict=True)), **measures}
+        numeric = {name: column for name, column in numeric.items() if column is not None}
+        wanted = (self._id, self._name, self._control, *texts, *numeric.values())
+        self.table = Table(grid, header, columns=[c for c in wanted if c is not None])
+        values = self.table.numbers(list(numeric.values()), missing=(*MISSING, "error"))
+        self._numbers = dict(zip(numeric, values.T, strict=True))
+        self._absent = np.full(self.table.height, np.nan)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """A measure or a place, which is all NaN if the file lacks it."""
+        return self._numbers.get(name, self._absent)
+
+    def layout(self) -> pl.DataFrame:
+        """`Scan.layout`."""
+        blank = pl.repeat(None, self.table.height, dtype=pl.String, eager=True)
+        ids, names = (blank if c is None else self.table.text(c) for c in (self._id, self._name))
+        is_control = np.zeros(self.table.height, bool)
+        if self._control is not None:
+            is_control = self.table.text(self._control).str.contains(_CONTROL_MARKS)
+            is_control = is_control.fill_null(False)
+        places = {
+            name: pl.Series(self[name]).cast(pl.Int32, strict=False)
+            for name in PLACE
+            if name in self._numbers
+        }
+        probes = ids.fill_null(names).fill_null("") if ids.has_nulls() else ids
+        names = blank if self._id in (None, self._name) else names
+        return pl.DataFrame({"probe": probes, "name": names, "is_control": is_control, **places})
