@@ -41,12 +41,11 @@ def read_gene_table(grid: Grid) -> Annotation:
         qualifiers(table, _QUALIFIERS),
         strict=True,
     )
-    return Annotation(
-        [
-            Feature(line, q.get("sequence", UNNAMED_SEQUENCE), q.get("type", "gene"), *place, q)
-            for line, *place, q in rows
-        ]
-    )
+    annotation = Annotation()
+    for line, start, end, strand, stated in rows:
+        sequence, kind = stated.get("sequence", UNNAMED_SEQUENCE), stated.get("type", "gene")
+        annotation.features.append(Feature(line, sequence, kind, start, end, strand, stated))
+    return annotation
 
 
 def qualifiers(table: Table, columns: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:

@@ -61,9 +61,7 @@ def _finite(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     """NaN and -inf, the log of zero, are missing values."""
     if rows["value"].is_finite().all():
         return rows
-    for name, start in rows.filter(_VALUE.fill_nan(0) > np.finfo(np.float32).max)[_SPAN[:2]].rows()[
-        :1
-    ]:
+    for name, start in rows.filter(_VALUE.eq(np.inf))[_SPAN[:2]].rows()[:1]:
         raise file_error(path, None, f"the value at {name}:{start} is infinite. Correct it.")
     return rows.with_columns(pl.when(_VALUE.is_finite()).then(_VALUE))
 

@@ -1,6 +1,7 @@
 """`ingest tracks`: any track file as samples and strands."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,6 @@ from ..ingest import Batch
 from ..messages import UserError, file_error, note, some
 from . import bigwig, nimblegen, track_names, wiggle
 from .grid import Grid
-from .kinds import refuse_other_kind
 from .spreadsheet import is_workbook, split_sheet
 from .text import decode, read_bytes
 from .track import Track
@@ -42,26 +42,32 @@ class TrackOptions:
 
 
 def read_tracks(path: Path, options: TrackOptions, design: pl.DataFrame | None) -> Iterator[Batch]:
-    """One batch for each sample and strand of a file."""
-    samples: dict[str, None] = {}
+    """One batch for each sample and strand of a file. A note says how each was understood."""
+    readings: dict[str, list[str]] = defaultdict(list)
     for track in _tracks(path, options.columns, design):
         sample, strand = _identify(path, track, options.strand)
-        samples[sample] = None
-        if options.sample and len(samples) > 1:
-            problem = f"it holds several samples ({some(samples)}). Leave out --sample."
+        if options.sample and readings.keys() - {sample}:
+            problem = f"it holds several samples, such as {sample!r}. Leave out --sample."
             raise file_error(path, None, problem)
-        sample = options.sample or sample
-        if options.dna:
-            role = "dna" if sample.casefold() in map(str.casefold, options.dna) else "rna"
-        else:
-            role = options.role or track_names.role(sample)
-        for part in interpret(path, track, strand=strand, kind=options.kind, scale=options.scale):
-            note(f"{path}: {sample}, {MARKERS[part.sign]}: {_summary(part, role)}.")
-            yield _batch(track, part, sample, role, options.condition)
-    known = {sample.casefold() for sample in samples}
+        stored = options.sample or sample
+        role = _role(stored, options)
+        parts = list(interpret(path, track, strand=strand, kind=options.kind, scale=options.scale))
+        readings[sample].append(_reading(parts, role))
+        yield from (_batch(track, part, stored, role, options.condition) for part in parts)
+    known = {(options.sample or sample).casefold() for sample in readings}
     if absent := [name for name in options.dna or () if name.casefold() not in known]:
-        problem = f"--dna: it has no array {absent[0]!r}. It has: {some(samples, most=30)}."
+        problem = f"--dna: it has no array {absent[0]!r}. It has: {some(readings, most=30)}."
         raise file_error(path, None, problem)
+    alike: dict[str, list[str]] = defaultdict(list)
+    for sample, said in readings.items():
+        alike[" and ".join(said)].append(options.sample or sample)
+    note(f"{path}: " + "; ".join(f"{some(names)} as {said}" for said, names in alike.items()) + ".")
+
+
+def _role(sample: str, options: TrackOptions) -> str:
+    if options.dna:
+        return "dna" if sample.casefold() in map(str.casefold, options.dna) else "rna"
+    return options.role or track_names.role(sample)
 
 
 def _tracks(
@@ -72,8 +78,7 @@ def _tracks(
         text = read_bytes(path)
         if text.startswith(bigwig.MAGIC):
             return [bigwig.read_bigwig(path, text)]
-        refuse_other_kind(path, text, "tracks")
-        text = decode(path, text)
+        text = decode(path, text, "tracks")
         if wiggle.is_wiggle(text):
             return wiggle.read_wiggle(path, text)
     grid = Grid(path, "tracks", text=text)
@@ -96,9 +101,10 @@ def _identify(path: Path, track: Track, flag: str | None) -> tuple[str, str | No
     return sample or file.resolve().parent.name or "sample", strand
 
 
-def _summary(part: Strand, role: str) -> str:
-    scale = f", {part.scale}" if part.kind == "probes" else ""
-    return f"{role.upper()} {part.kind}{scale}{', made positive' if part.negated else ''}"
+def _reading(parts: list[Strand], role: str) -> str:
+    kinds = dict.fromkeys(f"{p.scale} probes" if p.kind == "probes" else p.kind for p in parts)
+    strands = (MARKERS[p.sign] + (", made positive" if p.negated else "") for p in parts)
+    return f"{role.upper()} {some(kinds)} ({some(strands)})"
 
 
 def _batch(track: Track, part: Strand, sample: str, role: str, condition: str | None) -> Batch:

@@ -1,0 +1,28 @@
+"""A transcripts run as files for genome browsers."""
+
+from pathlib import Path
+
+from ..queries import sql_file
+from ..store import Run, Warehouse
+from .bed import write_bed
+from .bedgraph import write_bedgraph
+from .gff import write_gff
+
+_STRANDS = {"+": ".plus", "-": ".minus", ".": ""}
+
+
+def export(warehouse: Warehouse, run: Run, folder: Path) -> list[Path]:
+    """Write the transcripts as GFF3 and BED, and each strand's profiles as bedGraph."""
+    sequences = warehouse.frame(
+        "SELECT DISTINCT sequence, length, circular FROM sequence_matches ORDER BY sequence", [run]
+    )
+    transcripts = warehouse.frame(sql_file(__file__, "transcript_rows"), [run])
+    written = [folder / "transcripts.bed", folder / "transcripts.gff3"]
+    write_bed(written[0], transcripts)
+    write_gff(written[1], transcripts, sequences)
+    profiles = warehouse.frame(sql_file(__file__, "profile_rows"), [run])
+    for (strand,), rows in profiles.partition_by("strand", as_dict=True).items():
+        for stage in ("signal", "smoothed"):
+            written.insert(0, folder / f"{stage}{_STRANDS[str(strand)]}.bedGraph")
+            write_bedgraph(written[0], rows.rename({stage: "value"}))
+    return written
