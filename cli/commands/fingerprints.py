@@ -1,6 +1,208 @@
-"""Clone fingerprint commands."""
+"""Clone fingerprint commands: `call`, `cluster`, their comparisons, and their ingests."""
+
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
+from ..session import Dataset, File, Jobs, Name, Scheduler, Seed, writing
+
 app = typer.Typer()
 ingest = typer.Typer()
+
+Method = Literal["normal", "exponential", "gamma", "gamma-shared", "tree", "threshold"]
+Priors = Annotated[
+    Literal["controls", "equal"],
+    typer.Option(help="Prior odds of hybridizing: as among the probe's controls, or even."),
+]
+BoxCox = Annotated[
+    Literal["classes", "pooled"],
+    typer.Option(help="Fit the normal method's transform with a mean for each class, or with one."),
+]
+Monotone = Annotated[
+    bool, typer.Option(help="Never call a brighter spot 0 where a fainter one is called 1.")
+]
+MinProbability = Annotated[
+    float,
+    typer.Option(min=0.5, max=1, help="Leave as N the calls that are less probable than this."),
+]
+MinControls = Annotated[
+    int, typer.Option(min=1, help="Controls that a probe needs in each class, or its calls are N.")
+]
+MaxP = Annotated[
+    float,
+    typer.Option(
+        min=0,
+        max=1,
+        help="A probe whose classes overlap is N unless a rank test finds its positive controls "
+        "brighter at this level.",
+    ),
+]
+MinLeaf = Annotated[
+    int, typer.Option(min=1, max=10**6, help="Tree method: fewest controls in a leaf.")
+]
+MinGain = Annotated[
+    float,
+    typer.Option(min=0, max=1, help="Tree method: share of the deviance a split must remove."),
+]
+Unrooted = Annotated[bool, typer.Option("--unrooted", help="Ignore where the trees are rooted.")]
+TREE_SOURCE = "A run of `cluster`, or a Newick file."
+
+
+@ingest.command()
+def controls(dataset: Dataset, file: File, name: Name = None) -> None:
+    """Which probes match the control clones: a 0/1 matrix, clones in rows."""
+    from ...warehouse.clones import ingest_controls
+
+    with writing(create=True) as warehouse:
+        ingest_controls(warehouse, dataset, file, name)
+
+
+@ingest.command()
+def sequences(dataset: Dataset, file: File, name: Name = None) -> None:
+    """Sequences of control clones and references, with taxonomy: FASTA or a table."""
+    from ...warehouse.clones import ingest_sequences
+
+    with writing(create=True) as warehouse:
+        ingest_sequences(warehouse, dataset, file, name)
+
+
+@ingest.command()
+def probes(dataset: Dataset, file: File, name: Name = None) -> None:
+    """Sequences of the oligonucleotide probes: FASTA or a table."""
+    from ...warehouse.clones import ingest_probes
+
+    with writing(create=True) as warehouse:
+        ingest_probes(warehouse, dataset, file, name)
+
+
+@app.command()
+def call(
+    dataset: Dataset,
+    method: Annotated[Method, typer.Option(help="How controls decide a call.")] = "normal",
+    min_probability: MinProbability = 0.5,
+    priors: Priors = "controls",
+    box_cox: BoxCox = "classes",
+    monotone: Monotone = True,
+    min_controls: MinControls = 2,
+    max_p: MaxP = 0.05,
+    min_leaf: MinLeaf = 5,
+    min_gain: MinGain = 0.01,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    name: Name = None,
+) -> None:
+    """Turn clones' intensities into fingerprints of 0, 1 and N."""
+    given = dict(locals())
+    from ...models.fingerprints import call_run
+    from ...models.fingerprints.callers import CallOptions
+    from ...models.jobs import workers
+    from .fingerprints_output import show_calls
+
+    with writing() as warehouse, workers(jobs=jobs, scheduler=scheduler):
+        show_calls(
+            warehouse, call_run.call(warehouse, dataset, CallOptions.among(given), name=name)
+        )
+
+
+@app.command()
+def compare_calls(
+    dataset: Dataset,
+    truth: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A 0/1 matrix for more clones. It only scores the calls."
+        ),
+    ] = None,
+    unrooted: Unrooted = False,
+    min_probability: MinProbability = 0.5,
+    priors: Priors = "controls",
+    box_cox: BoxCox = "classes",
+    monotone: Monotone = True,
+    min_controls: MinControls = 2,
+    max_p: MaxP = 0.05,
+    min_leaf: MinLeaf = 5,
+    min_gain: MinGain = 0.01,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    name: Name = None,
+) -> None:
+    """Score all six calling methods, and say which to use."""
+    given = dict(locals())
+    from ...models.fingerprints import compare_calls_run
+    from ...models.fingerprints.callers import CallOptions
+    from ...models.jobs import workers
+    from .fingerprints_output import show_method_scores
+
+    with writing() as warehouse, workers(jobs=jobs, scheduler=scheduler):
+        options = CallOptions.among(given)
+        run = compare_calls_run.compare_calls(
+            warehouse, dataset, options, truth=truth, rooted=not unrooted, seed=seed, name=name
+        )
+        show_method_scores(warehouse, run)
+
+
+@app.command()
+def cluster(
+    source: Annotated[str, typer.Argument(metavar="CALLS_RUN", help="A run of `call`.")],
+    cut: Annotated[
+        float, typer.Option(min=0, help="Groups are the clusters joined at up to this distance.")
+    ] = 0.1,
+    library: Annotated[
+        str | None,
+        typer.Option(metavar="A", help="Count groups by this attribute (default: `library`)."),
+    ] = None,
+    references: Annotated[
+        bool, typer.Option(help="Add the dataset's reference sequences, and name the clones.")
+    ] = True,
+    max_distance: Annotated[
+        float, typer.Option(min=0, max=1, help="Name no clone after references farther than this.")
+    ] = 0.25,
+    name: Name = None,
+) -> None:
+    """Build the UPGMA tree of fingerprints, group the clones and name them."""
+    from ...models.fingerprints import cluster_run
+    from .fingerprints_output import show_clusters
+
+    with writing() as warehouse:
+        run = cluster_run.cluster(
+            warehouse,
+            warehouse.run(source, "call"),
+            cut=cut,
+            library=library,
+            references=references,
+            max_distance=max_distance,
+            name=name,
+        )
+        show_clusters(warehouse, run)
+
+
+@app.command()
+def compare_trees(
+    first: Annotated[str, typer.Argument(metavar="A", help=TREE_SOURCE)],
+    second: Annotated[str, typer.Argument(metavar="B", help=TREE_SOURCE)],
+    unrooted: Unrooted = False,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Compare only the leaves that both trees have.")
+    ] = False,
+    collapse: Annotated[
+        bool, typer.Option(help="Collapse branches of length zero, whose order is arbitrary.")
+    ] = True,
+    name: Name = None,
+) -> None:
+    """Measure how far two trees agree: agree, symdiff, agd1 and AgD."""
+    from ...models.fingerprints import compare_trees_run
+    from .fingerprints_output import show_agreement
+
+    with writing(create=True) as warehouse:
+        run = compare_trees_run.compare_trees(
+            warehouse,
+            first,
+            second,
+            rooted=not unrooted,
+            shared=shared,
+            collapse=collapse,
+            name=name,
+        )
+        show_agreement(warehouse, run)

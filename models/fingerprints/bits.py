@@ -40,6 +40,15 @@ def distinct(fingerprints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows[first], place
 
 
+def overlap_always(called: np.ndarray) -> bool:
+    """Whether every two rows of fingerprints × probes have a probe that is True in both."""
+    if (2 * called.sum(axis=1) > called.shape[1]).all():
+        return True
+    masks = pack(distinct(called)[0])
+    sparse = masks[:, 2 * np.bitwise_count(masks.view(np.uint64)).sum(axis=0) <= called.shape[1]]
+    return all((masks & mask[:, None]).any(axis=0).all() for mask in sparse.T)
+
+
 @compiled()
 def distances_to(source: np.ndarray, index: int, targets: np.ndarray, out: np.ndarray) -> None:
     """Write the distance from one fingerprint of `source` to each of `targets` (both planes).

@@ -1,6 +1,6 @@
 """The six ways to call one probe. Each fits every leave-one-out fold beside the full rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
@@ -26,6 +26,11 @@ class CallOptions:
     max_p: float = 0.05
     min_leaf: int = 5
     min_gain: float = 0.01
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "CallOptions":
+        """Pick the options out of a command's arguments."""
+        return cls(**{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments})
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,11 @@ def call_probes(
     return run_jobs(call_probe, jobs, label="Calling probes")
 
 
+def stacked(results: list[ProbeCalls], name: str) -> np.ndarray:
+    """One of the results' arrays, as clones × probes."""
+    return np.column_stack([getattr(result, name) for result in results])
+
+
 @np.errstate(all="ignore")  # folds that cannot be fitted turn to NaN, and then to N
 def call_probe(intensities: np.ndarray, truth: np.ndarray, options: CallOptions) -> ProbeCalls:
     """Call one probe, and call each of its controls again with that control left out."""

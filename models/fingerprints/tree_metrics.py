@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...transforms.compiled import compiled
+from ...warehouse.messages import UserError
 from .agreement import agreeing_leaves
 from .tree import Tree, canonical
+
+MOST_LEAVES = 120_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,14 @@ class Comparison:
             "agd1": agd1,
             "agd": agd1 + self.displacement,
         }
+
+
+def require_comparable(leaves: int) -> None:
+    if leaves > MOST_LEAVES:
+        raise UserError(
+            f"Trees of {leaves:,} leaves are past the limit of {MOST_LEAVES:,} for a comparison. "
+            "Compare a subset of the clones."
+        )
 
 
 def compare(first: Tree, second: Tree, *, rooted: bool) -> Comparison:

@@ -43,7 +43,7 @@ def parse_newick(text: str, source: str) -> NamedTree:
             state = "end"
         elif kind == "word" and state == "colon" and _is_number(value):
             length[node], state = float(value), "measured"
-        elif kind in ("word", "quoted") and state in ("start", "closed"):
+        elif kind in ("word", "quoted") and (state == "closed" or (state == "start" and value)):
             if state == "start":
                 names.append((value.replace("''", "'"), node))
             state = "named"
@@ -51,7 +51,8 @@ def parse_newick(text: str, source: str) -> NamedTree:
             break
         else:
             line = text.count("\n", 0, token.start(kind)) + 1
-            raise UserError(f"{source}, line {line}: {_problem(state, value, text)}")
+            found = f"'{value}'" if kind == "quoted" else value
+            raise UserError(f"{source}, line {line}: {_problem(state, found, text)}")
         if len(parent) > len(length):
             length.append(math.nan)
             node, state = len(parent) - 1, "start"

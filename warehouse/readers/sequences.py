@@ -5,15 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..messages import file_error
 from .fasta import fasta_records, is_fasta
 from .grid import Grid, Row
 from .spreadsheet import is_workbook
 from .table import Table
 from .taxonomy import RANKS, Lineage, named, parse_lineage, split_header
-from .text import file_error, read_text
+from .text import read_text
 
 _SEQUENCE = ("sequence", "seq", "probe sequence", "sequence 5-3", "oligo sequence", "dna")
-_NAME = ("name", "id", "probe", "clone", "sample", "accession", "probe name", "probe id", "clone id")
+_NAME = (
+    "name",
+    "id",
+    "probe",
+    "clone",
+    "sample",
+    "accession",
+    "probe name",
+    "probe id",
+    "clone id",
+)
 _LINEAGE = ("taxonomy", "lineage", "taxon")
 # RNA reads as DNA, inosine and masked bases as any base; gaps and blanks go.
 _TO_DNA = str.maketrans("UIX", "TNN", "-.~ \t\n\xa0")
@@ -31,8 +42,8 @@ class Record:
 
 def read_sequences(path: Path) -> list[Record]:
     """Read sequences as upper-case IUPAC DNA without gaps. Names must differ."""
-    text = None if is_workbook(path) else read_text(path)
-    found = _from_fasta(text) if text and is_fasta(text) else _from_table(Grid(path, text))
+    text = None if is_workbook(path) else read_text(path, "sequences", "probes")
+    found = _from_fasta(text) if text and is_fasta(text) else _from_table(Grid(path, text=text))
     records: dict[str, Record] = {}
     for line, name, letters, lineage in found:
         sequence = _as_dna(letters)

@@ -1,0 +1,104 @@
+"""What the fingerprint commands print, from their runs' tables."""
+
+from ...warehouse.messages import count, note, some
+from ...warehouse.queries import sql_file
+from ...warehouse.store import Run, Warehouse
+from ..terminal import print_table
+
+SHOWN_GROUPS = 10
+SHOWN_LIBRARIES = 8
+
+
+def show_calls(warehouse: Warehouse, run: Run) -> None:
+    problems = (
+        "SELECT problem, list(probe ORDER BY position) FROM probe_rules WHERE problem NOT NULL"
+    )
+    for problem, probes in warehouse.rows(f"{problems} GROUP BY problem ORDER BY problem", [run]):
+        note(f"All N ({problem}): {count(len(probes), 'probe')}: {some(probes, most=40)}.")
+    _print_confusion(warehouse, run)
+    figures = _metrics(warehouse, run)
+    print(
+        f"\nError on the controls' calls: {_percent(figures['apparent_error'])} apparent, "
+        f"{_percent(figures['leave_one_out_error'])} leave-one-out (expect this for other clones)."
+        f"\nLeft as N: {_percent(figures['uncalled'])} of all spots."
+    )
+
+
+def show_method_scores(warehouse: Warehouse, run: Run) -> None:
+    _print_confusion(warehouse, run)
+    query = "SELECT * EXCLUDE (run) FROM method_scores"
+    scores = warehouse.frame(query, [run])
+    for (basis,), rows in scores.group_by("basis", maintain_order=True):
+        clones = "other clones" if basis == "truth" else "controls"
+        print(f"\n{basis.capitalize()}, on {rows['leaves'][0]:,} {clones}:")
+        columns = rows.select("method", "error", "uncalled", "agree", "symdiff", "agd1", "agd")
+        print_table(
+            ("method", "error", "N", *columns.columns[3:]),
+            [(m, _percent(e), _percent(n), *tree) for m, e, n, *tree in columns.rows()],
+            digits=7,
+        )
+    ties = _metrics(warehouse, run, "ties alone")
+    print(
+        f"\nTies alone: the controls' true tree, with its ties in other orders, averages agree "
+        f"{ties['agree']:.1f} and symdiff {ties['symdiff']:.1f}."
+        f"\nUse --method {scores.filter('recommended')['method'][0]}: "
+        "it makes the most right calls on controls that were left out."
+    )
+
+
+def show_clusters(warehouse: Warehouse, run: Run) -> None:
+    roles = warehouse.rows(
+        "SELECT count(*), role FROM tree_leaves WHERE node NOT NULL GROUP BY role ORDER BY role",
+        [run],
+    )
+    groups = warehouse.frame(
+        "SELECT group_id, clones, taxon FROM tree_groups WHERE clones > 0"
+        " ORDER BY clones DESC, group_id",
+        [run],
+    )
+    print(
+        f"A tree of {', '.join(count(*role) for role in roles)}. At a distance of "
+        f"{run.parameters['cut']:g} they fall into {count(groups.height, 'group')}, "
+        "besides any of references alone. The largest:\n"
+    )
+    counts = warehouse.rows(
+        "SELECT group_id, library, clones FROM group_counts WHERE library NOT NULL", [run]
+    )
+    cells = {(group, library): clones for group, library, clones in counts}
+    libraries = sorted({library for _, library in cells})[:SHOWN_LIBRARIES]
+    print_table(
+        ("group", "clones", *libraries, "taxon"),
+        [
+            (group, clones, *(cells.get((group, library), 0) for library in libraries), taxon)
+            for group, clones, taxon in groups.head(SHOWN_GROUPS).rows()
+        ],
+    )
+    query = "SELECT rank, count(*) FROM identifications GROUP BY rank ORDER BY 2 DESC, rank"
+    if ranks := warehouse.rows(query, [run]):
+        named = ", ".join(f"{clones:,} to {rank or 'no rank'}" for rank, clones in ranks)
+        print(f"\nClones named by their nearest known sequences: {named}.")
+    note(f"For Newick and NEXUS files: microprint export DIR --run {run.name}")
+
+
+def show_agreement(warehouse: Warehouse, run: Run) -> None:
+    figures = _metrics(warehouse, run)
+    names = ("leaves", "agree", "symdiff", "agd1", "agd")
+    print_table(names, [[figures[name] for name in names]], digits=8)
+    leaves = warehouse.frame("SELECT leaf, agrees FROM compared_leaves ORDER BY leaf", [run])
+    print(f"\nAgreeing leaves: {some(leaves.filter('agrees')['leaf'], most=20)}.")
+    if unshared := leaves["agrees"].null_count():
+        note(f"Left out, as only one tree has them: {count(unshared, 'leaf', 'leaves')}.")
+
+
+def _print_confusion(warehouse: Warehouse, run: Run) -> None:
+    matrices = warehouse.frame(sql_file(__file__, "call_confusion"), [run])
+    print_table(matrices.columns, matrices.rows())
+
+
+def _metrics(warehouse: Warehouse, run: Run, of: str = "") -> dict[str, float]:
+    query = "SELECT metric, value FROM metrics WHERE coalesce(class, '') = $of"
+    return dict(warehouse.rows(query, [run], of=of))
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.2%}"
