@@ -6,14 +6,28 @@ CREATE TABLE arrays (
     marker VARCHAR NOT NULL,  -- As given by --marker; otherwise `array`
     format VARCHAR NOT NULL,  -- GenePix, Agilent, Spot, table, GEO or matrix
     scale VARCHAR NOT NULL CHECK (scale IN ('linear', 'log')),  -- Scale of its stored values
-    layout VARCHAR NOT NULL,  -- Equal for arrays with the same probes in the same order
+    layout VARCHAR NOT NULL,  -- What is printed on it, in `array_layouts`
     spots INTEGER NOT NULL CHECK (spots > 0),  -- Spots a channel, or cells of a matrix
     channels VARCHAR,  -- Its channels, reddest first, with commas between; NULL for a matrix
     has_background BOOLEAN NOT NULL,  -- Whether the file gives backgrounds
     least_intensity DOUBLE,  -- Smallest foreground or background above zero; NULL for a matrix
-    flagged_share DOUBLE,  -- Share of spots that are bad in any channel; NULL for a matrix
-    saturated_share DOUBLE,  -- Share of spots that are saturated in any channel; NULL for a matrix
+    flagged_share DOUBLE,  -- Share of printed spots that are bad in any channel; NULL for a matrix
+    saturated_share DOUBLE,  -- Share of them that are saturated in any channel; NULL for a matrix
     PRIMARY KEY (run, sample, marker)
+);
+
+-- One row per ingest, layout and spot: what arrays of that layout hold at each place of their files.
+CREATE TABLE array_layouts (
+    run VARCHAR NOT NULL,  -- The ingest
+    layout VARCHAR NOT NULL,  -- A hash of the layout's rows
+    position INTEGER NOT NULL CHECK (position >= 0),  -- As in `spots` or `measurements`
+    probe VARCHAR NOT NULL,  -- The spot's ID, or else its name; empty if it has neither
+    name VARCHAR,  -- Its name, where the file has one beside the ID
+    is_control BOOLEAN NOT NULL,  -- Whether a column of the file marks it as a control
+    block INTEGER,  -- Its block on the slide
+    spot_row INTEGER,  -- Its row in the block
+    spot_column INTEGER,  -- Its column in the block
+    PRIMARY KEY (run, layout, position)
 );
 
 -- One row per array, channel and spot of a scanner's file, controls and bad spots included.
@@ -25,16 +39,11 @@ CREATE TABLE spots (
     channel VARCHAR NOT NULL,  -- The wavelength, or red or green, or as a table names it
     position INTEGER NOT NULL CHECK (position >= 0),  -- The spot's place in the file, from 0
     probe VARCHAR NOT NULL,  -- Its ID, or else its name; empty if it has neither
-    name VARCHAR,  -- Its name, where the file has one beside the ID
-    block INTEGER,  -- Its block on the slide
-    spot_row INTEGER,  -- Its row in the block
-    spot_column INTEGER,  -- Its column in the block
     foreground DOUBLE,  -- Median intensity of the spot, or the mean if the format prefers it
     background DOUBLE,  -- Intensity around the spot
     flag INTEGER,  -- The file's flag; for Agilent, 1 if an outlier or manual flag is set
     is_bad BOOLEAN NOT NULL,  -- Whether the flag rejects the spot; faint spots are not bad
     is_saturated BOOLEAN NOT NULL,  -- Whether half or more of its pixels are saturated
-    is_control BOOLEAN NOT NULL,  -- Whether a column of the file marks it as a control
     PRIMARY KEY (run, sample, marker, channel, position)
 );
 

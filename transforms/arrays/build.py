@@ -33,7 +33,7 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
     arrays = job.warehouse.frame(sql_file(__file__, "members"), job.sources, members=job.members)
     if merged := arrays.filter(pl.struct("sample", "marker").is_duplicated())["sample"].to_list():
         raise UserError(f"--marker-by would merge two markers of {merged[0]!r}. Leave it out.")
-    spots = probes.read_layouts(job, arrays)
+    spots = job.warehouse.frame(sql_file(__file__, "layouts"), job.sources, used=arrays[["layout"]])
     if recipe.controls and not job.fitted:
         probes.refuse_unknown_controls(spots, recipe.controls)
     blocks = [_read_block(job, recipe, part, spots) for part in arrays.partition_by("marker")]

@@ -1,6 +1,5 @@
 """`ingest intensities`: scanner files go to `spots`, and matrices to `measurements`."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from ...warehouse.readers.scans import PLACE, Scan
 from ...warehouse.readers.spot import read_spot
 from ...warehouse.readers.table import Table
 from ...warehouse.store import Warehouse
+from .batches import Batches
 
 KIND = "ingest-intensities"
 LARGEST_LOG = 100  # no scanner's logarithms come near this
@@ -55,13 +55,14 @@ def ingest_intensities(
     if len(lists) > 1 or not scans:
         raise UserError("Give one .gal file at a time, together with the scans that it describes.")
     listed = read_gal(lists[0], options.probe_column) if lists else None
+    batches = Batches(options.marker)
     run = ingest_data(
         warehouse,
         kind=KIND,
         dataset=dataset,
         paths=scans,
         options=asdict(options),
-        read=lambda path: _read(path, options, listed),
+        read=lambda path: _read(path, options, listed, batches),
         companions=lists,
         prefix=prefix,
         name=name,
@@ -73,18 +74,23 @@ def ingest_intensities(
             note(f"The arrays have {layouts:,} layouts. `features` checks that their probes agree.")
 
 
-def _read(path: Path, options: IntensityOptions, listed: ArrayList | None) -> Iterator[Batch]:
-    grid, batches = Grid(path, "intensities"), 0
+def _read(
+    path: Path, options: IntensityOptions, listed: ArrayList | None, batches: Batches
+) -> Iterator[Batch]:
+    grid, scan = Grid(path, "intensities"), None
     for scan in _scans(grid, None if listed else options.probe_column):
         if options.scale == "log":
             raise grid.error(None, "it holds raw intensities of spots. Leave out --scale.")
+        sample = scan.sample or sample_name(path)
+        if all(np.isnan(channel.foreground).all() for channel in scan.channels.values()):
+            raise grid.error(None, f"{sample!r} has no foreground at all. Export it again.")
         layout = listed.name_spots(scan.layout, path) if listed else _named(scan.layout, path)
-        batches += 1
-        yield _scan_batch(replace(scan, layout=layout), path, options.marker)
-    if not batches:
+        yield batches.of_scan(replace(scan, layout=layout), sample)
+    if scan is None:
         matrix, format_name = _matrix(grid, options)
         del grid
-        yield from _matrix_batches(matrix, format_name, path, options)
+        scale = options.scale or _scale(matrix.values, format_name, path)
+        yield from batches.of_matrix(matrix, format_name, scale)
 
 
 def _scans(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
@@ -105,50 +111,6 @@ def _named(layout: pl.DataFrame, path: Path) -> pl.DataFrame:
     return layout.with_columns(probe=pl.concat_str(places, separator="-").fill_null(""))
 
 
-def _scan_batch(scan: Scan, path: Path, marker: str) -> Batch:
-    sample = scan.sample or sample_name(path)
-    channels = scan.channels.values()
-    intensities = np.array([(channel.foreground, channel.background) for channel in channels])
-    if np.isnan(intensities[:, 0]).all():
-        raise file_error(path, None, f"{sample!r} has no foreground at all. Export it again.")
-    keys = {"sample": [sample], "marker": [marker]}
-    array = {
-        "format": scan.format,
-        "scale": "linear",
-        "layout": _digest(scan.layout.select("probe", "name", "is_control")),
-        "spots": scan.layout.height,
-        "channels": ",".join(name.replace(",", " ") for name in scan.channels),
-        "has_background": not np.isnan(intensities[:, 1]).all(),
-        "least_intensity": intensities[intensities > 0].min(initial=np.finfo(float).max),
-        "flagged_share": np.any([channel.is_bad for channel in channels], axis=0).mean(),
-        "saturated_share": np.any([channel.is_saturated for channel in channels], axis=0).mean(),
-    }
-    attributes = {"attribute": [*scan.attributes], "value": [*scan.attributes.values()]}
-    return Batch(
-        pl.DataFrame(keys),
-        {"spots": _spots(scan, sample, marker), "arrays": pl.DataFrame(keys | array)},
-        pl.DataFrame({"sample": sample, **attributes}) if scan.attributes else None,
-    )
-
-
-def _spots(scan: Scan, sample: str, marker: str) -> pl.DataFrame:
-    frames = [
-        scan.layout.hstack(pl.DataFrame(vars(channel), nan_to_null=True)).with_columns(
-            pl.col("flag").cast(pl.Int32, strict=False),
-            sample=pl.lit(sample, pl.Enum([sample])),
-            marker=pl.lit(marker, pl.Enum([marker])),
-            channel=pl.lit(name, pl.Enum([*scan.channels])),
-            position=pl.int_range(pl.len(), dtype=pl.Int32),
-        )
-        for name, channel in scan.channels.items()
-    ]
-    return pl.concat(frames)
-
-
-def _digest(layout: pl.DataFrame) -> str:
-    return hashlib.sha256(layout.write_csv().encode()).hexdigest()[:16]
-
-
 def _matrix(grid: Grid, options: IntensityOptions) -> tuple[Matrix, str]:
     if series := read_geo(grid):
         return series, "GEO"
@@ -163,28 +125,6 @@ def _matrix(grid: Grid, options: IntensityOptions) -> tuple[Matrix, str]:
         dates=options.dates,
     )
     return matrix, "matrix"
-
-
-def _matrix_batches(
-    matrix: Matrix, format_name: str, path: Path, options: IntensityOptions
-) -> Iterator[Batch]:
-    described = {
-        "format": pl.lit(format_name),
-        "scale": pl.lit(options.scale or _scale(matrix.values, format_name, path)),
-        "layout": pl.lit(_digest(pl.DataFrame({"probe": matrix.features}))),
-        "spots": len(matrix.features),
-        "has_background": False,
-    }
-    for part in matrix.parts():
-        samples = pl.DataFrame({"sample": part.samples, "marker": options.marker})
-        yield Batch(
-            samples,
-            {
-                "measurements": part.long(options.marker),
-                "arrays": samples.with_columns(**described),
-            },
-            matrix.attributes.join(samples, on="sample", how="semi"),
-        )
 
 
 def _scale(values: np.ndarray, format_name: str, path: Path) -> str:

@@ -1,11 +1,10 @@
--- The spots of each layout, read from one array that has it.
-WITH places AS (
-    SELECT sample, marker, channel, position, probe, name, is_control FROM spots
-    UNION ALL
-    SELECT sample, marker, NULL, position, feature, NULL, false FROM measurements
+-- The spots that hold a probe, in each layout of these arrays. Several ingests may list a layout.
+WITH sources AS (
+    SELECT layout, min(run) AS run FROM array_layouts SEMI JOIN used USING (layout) GROUP BY layout
 )
 
-SELECT examples.layout, position, probe, name, is_control
-FROM places
-JOIN examples ON places.sample = examples.source_sample AND places.marker = examples.source_marker
-WHERE channel IS NULL OR channel = split_part(examples.channels, ',', 1)
+SELECT layout, position, probe, name, is_control
+FROM array_layouts
+JOIN sources USING (run, layout)
+WHERE probe NOT IN ('', '-')
+ORDER BY layout, position

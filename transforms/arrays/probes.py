@@ -9,8 +9,6 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.messages import UserError, count, some
-from ...warehouse.queries import sql_file
-from ..selection import FeatureJob
 from .quantiles import column_medians
 from .recipe import Recipe
 
@@ -24,22 +22,6 @@ class Probes:
     names: pl.Series  # the features, in order
     spots: dict[str, pl.DataFrame]  # by layout: each spot's `position` and its feature's `column`
     dropped: dict[str, str]  # probe to reason
-
-
-def read_layouts(job: FeatureJob, arrays: pl.DataFrame) -> pl.DataFrame:
-    """The spots that hold a probe: layout, position, probe, name and is_control."""
-    examples = arrays.unique("layout", keep="first").select(
-        "layout", "source_sample", "source_marker", "channels"
-    )
-    spots = job.warehouse.frame(sql_file(__file__, "layouts"), job.sources, examples=examples)
-    # A matrix's repeated name was stored with " (2)": it is a duplicate spot.
-    first = pl.col("probe").str.replace(r" \(\d+\)$", "")
-    in_matrix = pl.col("layout").is_in(
-        examples.filter(pl.col("channels").is_null())["layout"].implode()
-    )
-    repeats = in_matrix & first.is_in(pl.col("probe").implode())
-    spots = spots.with_columns(pl.when(repeats).then(first).otherwise("probe").alias("probe"))
-    return spots.filter(~pl.col("probe").is_in(["", "-"])).sort("layout", "position")
 
 
 def refuse_unknown_controls(spots: pl.DataFrame, controls: Sequence[str]) -> None:
