@@ -7,7 +7,6 @@ from .arrays import Floats, Ints
 from .kernels import Terms, to_kernel
 from .smo import (
     DIAGONAL,
-    DIRECTION,
     HIGH,
     LOW,
     RESIDUAL,
@@ -21,7 +20,7 @@ from .smo import (
 )
 
 ROUND = 300  # steps on the whole problem between attempts to shrink it
-MOST_ACTIVE = 3000
+MOST_ACTIVE = 5000
 
 
 @compiled()
@@ -34,11 +33,8 @@ def solve_lazily(
     Once most weights have settled at a bound, the others are optimized as a small problem.
     """
     size = state.shape[1]
-    columns, norms = np.zeros((values.shape[1], size)), np.zeros(size)
+    columns, norms = _transposed(values, members, size)
     for s in range(len(members)):
-        for feature in range(values.shape[1]):
-            columns[feature, s] = values[members[s], feature]
-            norms[s] += columns[feature, s] ** 2
         state[DIAGONAL, s] = norms[s]
         to_kernel(terms, state[DIAGONAL, s : s + 1], norms[s], norms[s : s + 1])
     slots = min(size, len(cache) // size)
@@ -48,32 +44,63 @@ def solve_lazily(
     while budget > 0:
         steps, wanted = solve(rows, state, min(left, budget), convex)
         left -= steps
-        budget -= steps * (1 + size // MOST_ACTIVE)
+        budget -= steps * (1 + size // 1000)  # steps on a large problem cost more
         if wanted == SOLVED:
             return True
         if wanted != UNFINISHED:
             _fetch(columns, norms, terms, rows, owners, state, wanted)
             continue
-        left = ROUND
-        active = _active(state)
-        if len(active) > min(MOST_ACTIVE, size // 2):
-            continue
-        part = new_state(len(active), len(active))
-        local = np.zeros((len(active), part.shape[1]))
-        for a, sample in enumerate(active):
-            _fetch(columns, norms, terms, rows, owners, state, sample)
-            for b in range(len(active)):
-                local[a, b] = rows[int(state[SLOT, sample]), active[b]]
-            for field in range(DIRECTION):
-                part[field, a] = a if field == SLOT else state[field, sample]
-        budget -= solve(local, part, 20 * size, convex)[0]
-        for a, sample in enumerate(active):
-            _fetch(columns, norms, terms, rows, owners, state, sample)
-            shift(rows, state, sample, part[WEIGHT, a])
+        left, active = ROUND, _active(state)
+        if len(active) <= min(MOST_ACTIVE, size // 2):
+            weights, steps = _solve_part(values, members, terms, rows, state, active, convex)
+            budget -= steps
+            for a, sample in enumerate(active):
+                if weights[a] != state[WEIGHT, sample]:
+                    _fetch(columns, norms, terms, rows, owners, state, sample)
+                    shift(rows, state, sample, weights[a])
     return False
 
 
-@compiled(fastmath={"contract"})
+@compiled()
+def _solve_part(
+    values: Floats, members: Ints, terms: Terms, rows: Floats, state: Floats, active: Ints,
+    convex: bool,
+) -> tuple[Floats, int]:  # fmt: skip
+    """Better weights for the `active` samples, with the others held still, and the steps taken."""
+    part, samples = new_state(len(active), len(active)), np.empty(len(active), np.int64)
+    for a in range(len(active)):
+        samples[a] = members[active[a]]
+        for field in range(SLOT):
+            part[field, a] = state[field, active[a]]
+    columns, norms = _transposed(values, samples, part.shape[1])
+    local, used, taken = np.empty((len(active), part.shape[1])), 0, 0
+    while True:
+        steps, wanted = solve(local, part, 20 * state.shape[1] - taken, convex)
+        taken += steps
+        if wanted < 0:
+            return part[WEIGHT], taken
+        slot = int(state[SLOT, active[wanted]])
+        if slot < 0:
+            _compute_row(columns, norms, terms, wanted, local[used])
+        else:
+            for b in range(part.shape[1]):
+                local[used, b] = rows[slot, active[b]] if b < len(active) else 0.0
+        part[SLOT, wanted] = used
+        used += 1
+
+
+@compiled()
+def _transposed(values: Floats, members: Ints, size: int) -> tuple[Floats, Floats]:
+    """Feature × sample, padded with zeros to a multiple of four features, and squared norms."""
+    columns, norms = np.zeros((-(-values.shape[1] // 4) * 4, size)), np.zeros(size)
+    for s in range(len(members)):
+        for feature in range(values.shape[1]):
+            columns[feature, s] = values[members[s], feature]
+            norms[s] += columns[feature, s] ** 2
+    return columns, norms
+
+
+@compiled()
 def _fetch(
     columns: Floats, norms: Floats, terms: Terms, rows: Floats, owners: Ints, state: Floats,
     sample: int,
@@ -86,13 +113,17 @@ def _fetch(
         state[SLOT, owners[slot]] = -1
     state[SLOT, sample], owners[slot] = slot, sample
     owners[-1] += 1
-    row = rows[slot]
+    _compute_row(columns, norms, terms, sample, rows[slot])
+
+
+@compiled(fastmath={"contract"})
+def _compute_row(columns: Floats, norms: Floats, terms: Terms, sample: int, row: Floats) -> None:
     row[:] = 0.0
-    for feature in range(len(columns)):
-        value = columns[feature, sample]
-        if value:
-            for t in range(len(row)):
-                row[t] += value * columns[feature, t]
+    for f in range(0, len(columns), 4):  # four features a pass, since memory is the limit
+        a, b, c, d = columns[f], columns[f + 1], columns[f + 2], columns[f + 3]
+        own_a, own_b, own_c, own_d = a[sample], b[sample], c[sample], d[sample]
+        for t in range(len(row)):
+            row[t] += own_a * a[t] + own_b * b[t] + own_c * c[t] + own_d * d[t]
     to_kernel(terms, row, norms[sample], norms)
 
 

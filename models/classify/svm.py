@@ -63,7 +63,9 @@ def fit_svm(
     weights, intercepts = np.zeros((size, count)), np.zeros((count, count))
     # The whole kernel matrix pays when features are many, or classes so small that most is read.
     whole = size * size <= MATRIX_CELLS and size <= count * max(32, values.shape[1])
-    source = kernel.between(values, values) if whole else np.ascontiguousarray(values)
+    source = (
+        kernel.between(values, values) if whole else np.require(values, requirements=("C", "W"))
+    )
     largest = 0 if whole else int(np.sort(np.diff(starts))[-2:].sum()) + 16
     cache = np.empty(min(largest * largest, MATRIX_CELLS))
     converged = _fit_pairs(
