@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -87,9 +87,21 @@ def reading() -> Iterator[Warehouse]:
 
 @contextmanager
 def writing(*, create: bool = False) -> Iterator[Warehouse]:
-    """As `reading`, and the command ends by saying what it wrote. Only ingests `create`."""
+    """As `reading`, and the command ends by saying what it wrote. Only ingests `create`.
+
+    A command that refuses its input changes nothing: runs that it wrote on the way are removed.
+    """
     with _opened(create=create) as warehouse:
-        yield warehouse
+        try:
+            yield warehouse
+        except UserError:
+            from ..warehouse.maintenance import remove
+
+            for run, is_new in reversed(warehouse.outcomes.items()):
+                with suppress(UserError):  # another command has built on it meanwhile
+                    if is_new:
+                        remove(warehouse, run.name, cascade=False)
+            raise
         for run, is_new in warehouse.outcomes.items():
             print(f"{'Wrote' if is_new else 'Reused'} run {run.name}: {_contents(warehouse, run)}.")
         if not warehouse.outcomes:

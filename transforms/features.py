@@ -1,6 +1,6 @@
 """Feature runs: choose and regroup a dataset's samples, then hand them to its kind's recipe."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from importlib import import_module
 from typing import Any
@@ -48,13 +48,25 @@ def replay_features(
     dataset: str,
     *,
     where: str | None = None,
+    markers: Sequence[str] | None = None,
     missing: str | None = None,
     name: str | None = None,
 ) -> Run:
-    """Put a dataset's samples on the columns of a feature run, by its stored bins or template."""
+    """Put a dataset's samples on the columns of a feature run, by its stored bins or template.
+
+    With `markers` (as in `features`), samples need only those. A profile's features stay shares of
+    its whole signal, so they sum to less than 1 when some falls outside the stored bins.
+    """
     kind = f"ingest-{fitted.parameters['data']}"
     recipe = import_module(_RECIPES[kind], __package__).Recipe(**fitted.parameters["recipe"])
     stored = fitted.parameters["selection"]
+    if markers is not None:
+        query = (
+            "SELECT marker FROM feature_members WHERE marker IN $markers UNION"
+            " SELECT member_marker FROM profile_blocks WHERE marker IN $markers ORDER BY 1"
+        )
+        members = warehouse.rows(query, [fitted], markers=list(markers))
+        stored = stored | {"markers": [marker for (marker,) in members] or stored["markers"]}
     selection = Selection(**stored | {"where": where, "missing": missing or stored["missing"]})
     return _build(warehouse, dataset, kind, selection, recipe, fitted, name)
 

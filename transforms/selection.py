@@ -15,8 +15,12 @@ class Selection:
     where: str | None = None
     sample_by: str | None = None  # attributes, with commas between
     marker_by: str | None = None
-    markers: str | None = None  # the ones to keep, with commas between
+    markers: list[str] | None = None  # the ones to keep
     missing: str = "error"  # or "drop"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.markers, str):
+            object.__setattr__(self, "markers", _listed(self.markers))
 
     @property
     def uses_attributes(self) -> bool:
@@ -49,11 +53,11 @@ def select_members(
         described = select(warehouse, attributes(warehouse, sources), selection.where)
         members = members.filter(pl.col("sample").is_in(described["sample"].implode()))
         members, excluded = _regroup(members, described, selection)
-    if fitted:
+    if fitted and not selection.markers:
         query = "SELECT DISTINCT marker FROM feature_members ORDER BY 1"
         wanted = [marker for (marker,) in warehouse.rows(query, [fitted])]
     else:
-        wanted = _listed(selection.markers) or members["marker"].unique().sort().to_list()
+        wanted = selection.markers or members["marker"].unique().sort().to_list()
     present = members["marker"].unique().sort()
     if absent := [marker for marker in wanted if marker not in present]:
         raise UserError(

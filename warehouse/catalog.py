@@ -1,5 +1,6 @@
 """`catalog.duckdb`: views and comments for SQL clients. No command reads data through it."""
 
+import tempfile
 from pathlib import Path
 
 import duckdb
@@ -24,7 +25,7 @@ def ensure_catalog(warehouse: Warehouse) -> None:
 
         add_reserved_run(warehouse)
         with staging_folder(warehouse.root) as folder:
-            _write_catalog(warehouse, folder / catalog.name)
+            (folder / catalog.name).write_bytes(_catalog_file(warehouse))
             with locked(warehouse.root):
                 catalog.with_suffix(".duckdb.wal").unlink(missing_ok=True)
                 (folder / catalog.name).replace(catalog)
@@ -40,7 +41,7 @@ def _stamp(catalog: Path) -> bytes:
     return f"{catalog.parent}\n{digest()}\n{catalog.stat().st_ino}\n".encode(errors="replace")
 
 
-def _write_catalog(warehouse: Warehouse, path: Path) -> None:
+def _catalog_file(warehouse: Warehouse) -> bytes:
     statements = [
         f"CREATE VIEW catalog_info AS SELECT {literal(warehouse.root)} AS root,"
         f" {FORMAT_VERSION} AS format_version, '{digest()}' AS schema_digest"
@@ -57,5 +58,8 @@ def _write_catalog(warehouse: Warehouse, path: Path) -> None:
         statements.append(f"CREATE VIEW {view.name} AS {view.query}\n")
         statements.append(f"COMMENT ON VIEW {view.name} IS {literal(view.grain)}")
     # Clients before DuckDB 2.0 refuse the newer storage format.
-    with duckdb.connect(path, config=SETTINGS | {"storage_compatibility_version": "v1.0.0"}) as db:
-        db.sql(";".join(["BEGIN", *statements, "COMMIT"]))
+    config = SETTINGS | {"storage_compatibility_version": "v1.0.0"}
+    with tempfile.TemporaryDirectory() as scratch:  # DuckDB cuts a database's path at a `?`
+        with duckdb.connect(path := Path(scratch, "catalog.duckdb"), config=config) as database:
+            database.sql(";".join(["BEGIN", *statements, "COMMIT"]))
+        return path.read_bytes()

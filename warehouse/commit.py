@@ -36,6 +36,7 @@ def build(
         return run
     with staging_folder(warehouse.root) as folder:
         draft = Draft(folder, plan.name or plan.free_name(_taken(runs)), plan.dataset)
+        draft.inputs += plan.inputs
         try:
             fill(draft)
             _write_lineage(draft, plan)
@@ -65,7 +66,7 @@ def _commit(
             if run := _reusable(plan, runs):
                 return run, False
             present = {run.id for run in runs}
-            if gone := [run.name for run in plan.inputs if run.id not in present]:
+            if gone := [run.name for run in draft.inputs if run.id not in present]:
                 raise UserError(f"The input run {gone[0]} was removed meanwhile. Try again.")
             recheck()
             if draft.name.casefold() not in _taken(runs):
@@ -94,7 +95,7 @@ def _reusable(plan: Plan, runs: list[Run]) -> Run | None:
 
 
 def _write_lineage(draft: Draft, plan: Plan) -> None:
-    if inputs := {run.name: run.id for run in plan.inputs}:
+    if inputs := {run.name: run.id for run in draft.inputs}:
         draft.write("run_inputs", {"input_run": [*inputs], "input_id": [*inputs.values()]})
     if plan.files:
         draft.write("run_files", {"path": [*plan.files], "sha256": [*plan.files.values()]})

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from ..schema.definitions import Table, tables
 from .engine import table_file
+from .store import Run
 
 ROW_GROUP = 1 << 19
 TYPES: dict[str, tuple[type[pl.DataType], pa.DataType]] = {
@@ -33,6 +34,7 @@ class Draft:
 
     def __init__(self, folder: Path, name: str, dataset: str) -> None:
         self.folder, self.name, self.dataset = folder, name, dataset
+        self.inputs: list[Run] = []  # its plan's, and any that it turns out to rely on
         self.row_counts: dict[str, int] = {}
         self._files: dict[str, _TableFile] = {}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,10 @@ SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
 }
+
+
+# Table functions that write files, or that run SQL which could call those.
+_WRITES = re.compile(r"(?i)\b(enable_(logg|profil)ing|json_execute_serialized_sql)\b|\bquery\W*\(")
 
 
 def literal(text: object) -> str:
@@ -99,7 +104,7 @@ class Engine:
         """Wrap a user's query so that it can only read. As a subquery, even a CTE cannot COPY."""
         kinds = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)
         statements = self.connection.extract_statements(query)
-        if len(statements) != 1 or statements[0].type not in kinds:
+        if len(statements) != 1 or statements[0].type not in kinds or _WRITES.search(query):
             raise UserError(
                 "Give one SELECT statement. Queries cannot change the warehouse or write files: "
                 "use `rm` to remove a run, and --output to save a result."

@@ -31,6 +31,15 @@ class Batch:
     attributes: pl.DataFrame | None = None  # sample, attribute, value
 
 
+@dataclass(frozen=True)
+class _Source:
+    path: str
+    run: str
+
+    def __str__(self) -> str:
+        return f"{self.path} (run {self.run})"
+
+
 class _NothingNewError(Exception):
     pass
 
@@ -186,6 +195,8 @@ class _Intake:
             raise _conflict(path, clash, self.added[clash])
         if known := [key for key in keys if key in self.stored]:
             batch = self._without(batch, known, path)
+            holders = {self.stored[key].run for key in known}
+            draft.inputs += [run for run in self.earlier if run.name in holders]
         self.added |= {key: str(path) for key in keys if key not in self.stored}
         source = {"path": pl.lit(str(path)), "source_table": pl.lit(next(iter(batch.tables)))}
         draft.write("samples", batch.samples.with_columns(**source))
@@ -228,9 +239,9 @@ class _Intake:
                 "Put these files in another dataset."
             )
 
-    def _sources(self, runs: list[Run]) -> dict[tuple[str, str], str]:
+    def _sources(self, runs: list[Run]) -> dict[tuple[str, str], _Source]:
         rows = self.warehouse.rows("SELECT sample, marker, path, run FROM samples", runs)
-        return {(sample, marker): f"{path} (run {run})" for sample, marker, path, run in rows}
+        return {(sample, marker): _Source(path, run) for sample, marker, path, run in rows}
 
     def _without(self, batch: Batch, known: list[tuple[str, str]], path: Path) -> Batch:
         """The batch less its stored samples, whose rows must be the stored ones."""
@@ -259,7 +270,7 @@ class _Intake:
         return _each_frame(batch, drop)
 
 
-def _conflict(path: Path, key: tuple[str, str], source: str) -> UserError:
+def _conflict(path: Path, key: tuple[str, str], source: object) -> UserError:
     return UserError(
         f"{path}: the sample {key[0]!r} already has other data for marker {key[1]!r}, from "
         f"{source}. For another marker, ingest each file with its own --marker; for another "

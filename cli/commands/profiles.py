@@ -17,29 +17,33 @@ def profiles(
         str | None,
         typer.Option(metavar="M", help="The region or enzyme in these files (default: the dye)."),
     ] = None,
+    dyes: Annotated[
+        str | None, typer.Option(metavar="B[,G]", help="Keep only the peaks of these dyes.")
+    ] = None,
+    ladder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|SIZES",
+            help="The size standard of raw traces, such as GS500(-250) or 50,100,150,200,250 "
+            "(default: the one that the file names).",
+        ),
+    ] = None,
     samples_in: SamplesIn = None,
     descriptive: Descriptive = None,
     dates: Dates = None,
     prefix: Prefix = "",
     name: Name = None,
 ) -> None:
-    """Peak tables, binned profiles and OTU tables."""
-    from dataclasses import asdict
-
-    from ...transforms.profiles.ingest import ProfileOptions, read_profiles
-    from ...warehouse.ingest import ingest_data
+    """Raw .fsa traces, peak tables, binned profiles and OTU tables."""
+    from ...transforms.profiles.ingest import ProfileOptions, ingest_profiles
 
     options = ProfileOptions(
-        marker=marker, samples_in=samples_in, descriptive=names(descriptive), dates=dates
+        marker=marker,
+        samples_in=samples_in,
+        descriptive=names(descriptive),
+        dates=dates,
+        dyes=names(dyes),
+        ladder=ladder,
     )
     with writing(create=True) as warehouse:
-        ingest_data(
-            warehouse,
-            kind="ingest-profiles",
-            dataset=dataset,
-            paths=files,
-            options=asdict(options),
-            read=lambda path: read_profiles(path, options),
-            prefix=prefix,
-            name=name,
-        )
+        ingest_profiles(warehouse, dataset, files, options, prefix=prefix, name=name)

@@ -35,3 +35,22 @@ CREATE TABLE profile_quality (
     exclusion VARCHAR,  -- Why the sample is not in the matrix; NULL if it is
     PRIMARY KEY (run, sample, marker)
 );
+
+-- One row per raw trace: how well its ladder fitted, and whether it saturated the detector.
+CREATE TABLE trace_quality (
+    run VARCHAR NOT NULL,  -- The ingest
+    dataset VARCHAR NOT NULL,  -- The dataset
+    sample VARCHAR NOT NULL,  -- The trace's file name
+    channels VARCHAR NOT NULL CHECK (channels IN ('analysed', 'raw')),  -- The channels that were read
+    standard VARCHAR,  -- The size standard
+    ladder_dye VARCHAR,  -- The dye that holds it
+    fragments_expected INTEGER,  -- Fragments in the standard
+    fragments_found INTEGER,  -- Those matched to peaks
+    min_size DOUBLE,  -- The shortest of those; smaller peaks are not sized
+    max_size DOUBLE,  -- The longest of those; larger peaks are not sized
+    worst_residual DOUBLE,  -- Largest gap, in bases, between a fragment's size and the line through its neighbours
+    unsized_peaks INTEGER,  -- Sample peaks outside the ladder's range
+    saturated_peaks INTEGER,  -- Sized peaks that touch an off-scale scan, whose heights are too low
+    problem VARCHAR,  -- Why the trace was not sized; NULL if it was
+    PRIMARY KEY (run, sample)
+);

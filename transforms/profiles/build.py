@@ -90,6 +90,7 @@ def _plan_blocks(job: FeatureJob, members: pl.DataFrame) -> pl.DataFrame:
     if job.fitted:
         query = "SELECT marker, member_marker, part, source_table FROM profile_blocks ORDER BY 1"
         plan = job.warehouse.frame(query, [job.fitted])
+        plan = plan.filter(pl.col("member_marker").is_in(members["marker"].unique().implode()))
     for (marker,), blocks in pl.concat([found, plan]).group_by("member_marker"):
         if blocks["source_table"].n_unique() > 1:
             raise UserError(
@@ -99,7 +100,7 @@ def _plan_blocks(job: FeatureJob, members: pl.DataFrame) -> pl.DataFrame:
         if blocks["part"].n_unique() > 1 and "" in blocks["part"]:
             raise UserError(
                 f"The marker {marker!r} has several dyes here, but had one in the library. "
-                "Export only the library's dye."
+                "Ingest it with --dyes."
             )
     for (sample, marker), sources in members.group_by("sample", "marker"):
         if sources.height > 1:

@@ -1,19 +1,26 @@
-"""`ingest profiles`: peak tables and abundance matrices."""
+"""`ingest profiles`: raw traces, peak tables and abundance matrices."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from ...warehouse.ingest import Batch
-from ...warehouse.messages import note, some
+from ...warehouse.ingest import Batch, ingest_data
+from ...warehouse.messages import UserError, count, note, some
+from ...warehouse.readers import abif
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import read_matrix
-from ...warehouse.readers.peaks import DEFAULT_MARKER, read_peaks
+from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, read_peaks
+from ...warehouse.readers.spreadsheet import is_workbook
 from ...warehouse.readers.table import Table
+from ...warehouse.readers.text import decode, read_bytes
+from ...warehouse.store import Warehouse
+from ..traces import standards
+from ..traces.sizing import size_trace
+from ..traces.standards import Standard
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +29,70 @@ class ProfileOptions:
     samples_in: str | None
     descriptive: list[str] | None
     dates: str | None
+    dyes: list[str] | None
+    ladder: str | None
 
 
-def read_profiles(path: Path, options: ProfileOptions) -> Iterator[Batch]:
-    grid = Grid(path, "profiles")
-    yield read_peaks(grid, options.marker) or _abundances(grid, options)
+def ingest_profiles(
+    warehouse: Warehouse,
+    dataset: str,
+    paths: list[Path],
+    options: ProfileOptions,
+    *,
+    prefix: str,
+    name: str | None,
+) -> None:
+    if options.marker is not None and not options.marker.strip():
+        raise UserError("--marker is empty. Name the region or enzyme, or leave it out.")
+    standard = standards.from_option(options.ladder) if options.ladder else None
+    unsized = []
+
+    def read(path: Path) -> Iterator[Batch]:
+        content = None if is_workbook(path) else read_bytes(path)
+        if content and content.startswith(abif.MAGIC):
+            batch = _trace(path, abif.read_trace(path, content), standard, options)
+            unsized.extend([path] if batch.samples.is_empty() else [])
+        else:
+            text = content and decode(path, content, "profiles")
+            del content
+            grid = Grid(path, text=text)
+            batch = read_peaks(grid, options.marker, options.dyes) or _abundances(grid, options)
+        yield batch
+
+    run = ingest_data(
+        warehouse,
+        kind="ingest-profiles",
+        dataset=dataset,
+        paths=paths,
+        options=asdict(options),
+        read=read,
+        prefix=prefix,
+        name=name,
+    )
+    if unsized and not run:
+        raise UserError(
+            f"Could not size {some(unsized)}. If the size standard is another, give its name or "
+            "its sizes in --ladder; otherwise run the sample again."
+        )
+
+
+def _trace(
+    path: Path, trace: abif.Trace, standard: Standard | None, options: ProfileOptions
+) -> Batch:
+    sized, sample = size_trace(trace, standard), path.name.removesuffix(".gz")
+    quality = {"trace_quality": pl.DataFrame([sized.quality | {"sample": sample}])}
+    if not sized.dyes:
+        note(f"{path}: not sized, as {sized.quality['problem']}.")
+        nothing = pl.DataFrame(schema={"sample": pl.String, "marker": pl.String})
+        return Batch(nothing, {"peaks": nothing} | quality)
+    if saturated := sized.quality["saturated_peaks"]:
+        note(f"{path}: {count(saturated, 'peak')} saturated the detector.")
+    dyes = pl.DataFrame({"dye": sized.dyes}).with_columns(sample=pl.lit(sample), marker=None)
+    peaks = sized.peaks.with_columns(sample=pl.lit(sample), marker=None)
+    batch = name_markers(path, dyes, peaks, options.marker, options.dyes)
+    described = {"attribute": [*trace.attributes], "value": [*trace.attributes.values()]}
+    attributes = pl.DataFrame(described).with_columns(sample=pl.lit(sample))
+    return Batch(batch.samples, {**batch.tables, **quality}, attributes)
 
 
 def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
@@ -42,8 +108,8 @@ def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
     for row, column in np.argwhere(matrix.values < 0)[:1]:
         raise grid.error(
             None,
-            f"{matrix.features[column]!r} is negative in sample {matrix.samples[row]!r}, so this is "
-            "no abundance. List it in --attributes, or use `ingest intensities` for log values.",
+            f"{matrix.features[column]!r} is negative in sample {matrix.samples[row]!r}, so "
+            "it is no abundance. List it in --attributes, or use `ingest intensities`.",
         )
     was_run = ~np.isnan(matrix.values).all(axis=1)
     if not was_run.all():

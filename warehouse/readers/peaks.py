@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..ingest import Batch
-from ..messages import count, note
+from ..messages import count, file_error, note, some
 from .grid import Grid, Row, key
 from .numbers import MISSING
 from .spreadsheet import split_sheet
@@ -27,7 +27,7 @@ _QUANTITIES = ("size", "height", "area")
 _LADDER_STARS = 3  # a stray star does not make a dye the ladder's
 
 
-def read_peaks(grid: Grid, marker: str | None) -> Batch | None:
+def read_peaks(grid: Grid, marker: str | None, dyes: list[str] | None) -> Batch | None:
     """The sized sample peaks of a peak table, or None if the file is not one."""
     if header := grid.header_with(_SIZE, (*_HEIGHT, *_AREA, *_AREA_IN_BASES)):
         rows = _long(grid, header)
@@ -39,7 +39,29 @@ def read_peaks(grid: Grid, marker: str | None) -> Batch | None:
         rows = _bare(grid, first)
     else:
         return None
-    return _sample_peaks(grid, rows, marker)
+    return name_markers(grid.path, *_set_aside(grid, rows), marker, dyes)
+
+
+def name_markers(
+    path: Path,
+    was_run: pl.DataFrame,
+    peaks: pl.DataFrame,
+    marker: str | None,
+    dyes: list[str] | None,
+) -> Batch:
+    """Keep `dyes`, and name each marker: `marker`, else as the file does, else after its dye."""
+    if dyes:
+        wanted = pl.col("dye").is_in([DYES.get(dye.upper(), dye.upper()) for dye in dyes])
+        if was_run.filter(wanted).is_empty():
+            held = some(was_run["dye"].drop_nulls().unique(maintain_order=True))
+            raise file_error(path, None, f"its sample dyes are {held}. Correct --dyes.")
+        was_run, peaks = was_run.filter(wanted), peaks.filter(wanted)
+    sources = (pl.lit(marker), pl.col("marker"), pl.col("dye"), pl.lit(DEFAULT_MARKER))
+    named = pl.coalesce(source.cast(pl.Categorical) for source in sources)
+    samples = was_run.select("sample", marker=named).cast(pl.String).unique(maintain_order=True)
+    peaks = peaks.select("sample", "dye", *_QUANTITIES, marker=named)
+    peaks = peaks.with_columns(peak=pl.int_range(1, pl.len() + 1).over("sample", "marker"))
+    return Batch(samples, {"peaks": peaks})
 
 
 def sample_name(path: Path) -> str:
@@ -182,8 +204,8 @@ def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
         )
 
 
-def _sample_peaks(grid: Grid, rows: pl.DataFrame, marker: str | None) -> Batch:
-    """Set aside the ladder and unsized rows, and name the markers."""
+def _set_aside(grid: Grid, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The (sample, marker, dye) that were run, and the peaks less ladder and unsized rows."""
     rows = rows.with_columns(pl.col(_QUANTITIES).cast(pl.Float64).fill_nan(None))
     if "number" in rows.columns and not rows["number"].has_nulls():
         _refuse_repeats(grid, rows, ["sample", "marker", "dye", "number"])
@@ -192,31 +214,25 @@ def _sample_peaks(grid: Grid, rows: pl.DataFrame, marker: str | None) -> Batch:
     in_ladder_dye = pl.col("dye").is_in(ladder_dyes.implode()).fill_null(False)
     ladder = pl.col("starred") | in_ladder_dye
     sized = pl.col("size").fill_null(0) > 0
-    signal = pl.coalesce("height", "area")
-    _refuse_impossible(grid, rows.filter(~ladder & sized))
+    peaks = rows.filter(~ladder & sized)
+    _refuse_impossible(grid, peaks)
 
-    named = pl.coalesce("marker", "dye", pl.lit(DEFAULT_MARKER, pl.Categorical))
-    pairs = rows.select("sample", "marker", "dye").unique(maintain_order=True)
-    if marker is not None:
-        named = pl.lit(marker, pl.Categorical)
-    elif pairs["marker"].has_nulls():  # every dye was read in every capillary
-        dyes = pairs.filter(~in_ladder_dye).select("marker", "dye").unique(maintain_order=True)
-        pairs = pairs.select("sample").unique(maintain_order=True).join(dyes, how="cross")
-    samples = pairs.select("sample", marker=named).unique(maintain_order=True)
-    peaks = rows.filter(~ladder & sized).select("sample", "dye", *_QUANTITIES, marker=named)
-    if samples.is_empty():
+    seen = rows.select("sample", "marker", "dye").unique(maintain_order=True)
+    was_run = seen.filter(~in_ladder_dye)
+    if seen["marker"].has_nulls():  # every dye was read in every capillary
+        dyes = was_run.select("marker", "dye").unique(maintain_order=True)
+        was_run = seen.select("sample").unique(maintain_order=True).join(dyes, how="cross")
+    if was_run.is_empty():
         raise grid.error(None, "it holds only ladder peaks. Export the samples' dyes too.")
 
-    aside = rows.select(ladder.sum(), unsized=(~ladder & ~sized & signal.is_not_null()).sum()).row(
-        0
-    )
-    if any(aside):
+    unsized = ~ladder & ~sized & pl.coalesce("height", "area").is_not_null()
+    ladder_rows, unsized_rows = rows.select(ladder.sum(), unsized=unsized.sum()).row(0)
+    if ladder_rows or unsized_rows:
         note(
-            f"{grid.path}: {count(peaks.height, 'peak')}; set aside {count(aside[0], 'ladder row')} "
-            f"and {count(aside[1], 'unsized row')}."
+            f"{grid.path}: {count(peaks.height, 'peak')}; set aside "
+            f"{count(ladder_rows, 'ladder row')} and {count(unsized_rows, 'unsized row')}."
         )
-    peaks = peaks.with_columns(peak=pl.int_range(1, pl.len() + 1).over("sample", "marker"))
-    return Batch(samples.cast(pl.String), {"peaks": peaks})
+    return was_run, peaks
 
 
 def _refuse_impossible(grid: Grid, peaks: pl.DataFrame) -> None:

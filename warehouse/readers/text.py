@@ -34,8 +34,12 @@ def read_bytes(path: Path) -> bytes:
     return b"".join(chunks)
 
 
-def decode(path: Path, content: bytes) -> bytes:
-    """Text in UTF-8, UTF-16 or Windows-1252 as UTF-8, with composed accents and `\\n` line ends."""
+def decode(path: Path, content: bytes, *commands: str) -> bytes:
+    """Text in UTF-8, UTF-16 or Windows-1252 as UTF-8, with composed accents and `\\n` line ends.
+
+    A file that is plainly for another than these `ingest` commands is refused.
+    """
+    refuse_other_kind(path, content, *commands)
     encodings = ["utf_8", "utf_16", "cp1252"]
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings).best()
     if match is None or "\0\0" in (text := str(match))[:4096]:
@@ -46,7 +50,5 @@ def decode(path: Path, content: bytes) -> bytes:
 
 
 def read_text(path: Path, *commands: str) -> bytes:
-    """The file's text, as `decode` gives it, unless it is for none of these `ingest` commands."""
-    content = read_bytes(path)
-    refuse_other_kind(path, content, *commands)
-    return decode(path, content)
+    """The file's text, as `decode` gives it."""
+    return decode(path, read_bytes(path), *commands)

@@ -1,0 +1,111 @@
+import csv
+from collections import Counter
+
+import pytest
+
+LONG = "Sample File Name,Dye/Sample Peak,Size,Height\n"
+
+
+def rows_of(path, separator):
+    with path.open() as file:
+        return list(csv.reader(file, delimiter=separator))
+
+
+def plain_reading(path):
+    """Each public file's sample peaks, read by its known layout."""
+    if path.name.startswith("abisingle"):
+        rows = [r for r in rows_of(path, "\t")[1:] if r[2] and r[0][0] != "R"]
+        return [(r[1], r[0][0], r[2], r[3]) for r in rows]
+    if path.name.startswith("beck"):
+        return [(path.stem, "D4", r[5], r[6]) for r in rows_of(path, "\t")[2:] if r[2] == "D4"]
+    if path.name.startswith("samp"):
+        return [(path.stem, None, *line.split()) for line in path.read_text().splitlines()]
+    if path.name == "peakscanner.csv":
+        rows = [r for r in rows_of(path, ",")[1:] if r[1] != "ORANGE" and r[3] != "*0.00"]
+        return [(r[0], r[1][0], r[3], r[4]) for r in rows]
+    rows = {row[0]: row[1:] for row in rows_of(path, ",")}
+    return [
+        (sample, None, size, height)
+        for n in range(1, 411)
+        for sample, size, height in zip(
+            *(rows[k] for k in ("Sample Name", f"Size {n}", f"Height {n}")), strict=False
+        )
+        if size
+    ]
+
+
+def test_every_public_format_loads_with_the_right_peaks(cli, data):
+    files = [
+        *sorted((data / "profiles/formats").iterdir()),
+        data / "profiles/traces/peakscanner.csv",
+    ]
+    notes = cli("ingest", "profiles", "d", *files).err
+    expected = [(s, d, float(z), float(h)) for file in files for s, d, z, h in plain_reading(file)]
+    assert Counter(cli.sql("SELECT sample, dye, size, height FROM peaks")) == Counter(expected)
+    assert "222 peaks; set aside 34 ladder rows" in notes and "8 unsized rows" in notes
+    assert cli.value("SELECT min(area) FROM peaks WHERE sample LIKE 'Multi%'") > 0
+
+
+def test_a_repeated_sample_is_refused_naming_both_lines(cli, data):
+    assert "lines 27 and 28" in cli.fails(
+        "ingest", "profiles", "d", data / "profiles/guadeloupe/Arch.csv"
+    )
+
+
+def test_wide_tables_keep_dyes_apart(cli, write):
+    text = "Sample Name,Dye,Size 1,Height 1,Peak Area 1,Size 2,Height 2,Peak Area 2\n"
+    text += "a,Blue,80.5,10,99,90,30,98\na,Green,80.5,5,97,,,\nb,Blue,,,,,,\n"
+    cli("ingest", "profiles", "d", write("w.csv", text), "--marker", "HhaI")
+    assert cli.sql("SELECT dye, size, height, area FROM peaks ORDER BY ALL") == [
+        ("B", 80.5, 10, 99),
+        ("B", 90, 30, 98),
+        ("G", 80.5, 5, 97),
+    ]
+    assert "no sized peaks): b" in cli("features", "d").err
+    assert cli.sql("SELECT marker, value FROM features ORDER BY ALL") == [
+        ("HhaI:B", 0.25),
+        ("HhaI:B", 0.75),
+        ("HhaI:G", 1),
+    ]
+
+
+def test_the_same_data_twice_changes_nothing_and_other_data_is_refused(cli, write):
+    first = write("a.csv", LONG + 'a,"B,1",80,10\n')
+    cli("ingest", "profiles", "d", first)
+    for again in (
+        first,
+        write("copy.csv", first.read_text()),
+        write("b.csv", LONG + 'a,"B,1",80.0,10\n'),
+    ):
+        assert "Wrote nothing" in cli("ingest", "profiles", "d", again).out
+    assert "other data" in cli.fails(
+        "ingest", "profiles", "d", write("c.csv", LONG + 'a,"B,1",80,11\n')
+    )
+    cli("ingest", "profiles", "d", write("both.csv", LONG + 'a,"B,1",80,10\nb,"B,1",70,5\n'))
+    assert cli.sql("SELECT sample, size FROM peaks ORDER BY 1") == [("a", 80), ("b", 70)]
+    assert "built from" in cli.fails("rm", "d-profiles")  # the second run relies on its sample
+
+
+def test_one_file_name_in_two_folders(cli, write):
+    one, two = write("may/s.txt", "80\t10\n90\t5\n"), write("june/s.txt", "80\t12\n90\t5\n")
+    message = cli.fails("ingest", "profiles", "d", one, two)
+    assert "may" in message and "june" in message and "--prefix" in message
+    cli("ingest", "profiles", "d", one)
+    cli("ingest", "profiles", "d", two, "--prefix", "june-")
+    assert cli.sql("SELECT sample, marker FROM samples ORDER BY 1") == [
+        ("june-s", "profile"),
+        ("s", "profile"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ('a,"B,1",80,10\nb,"B,1",80,10\na,"B,1",81,9\n', "lines 2 and 4"),
+        ('a,"B,1",80,10\na,"B,2",90,\n', "line 3: a sized peak has no height"),
+        ('a,"B,1",80,-10\n', "negative"),
+        ('a,"B,1",80,10\n,"B,2",90,4\n', "line 3"),
+    ],
+)
+def test_impossible_peaks_are_refused(cli, write, rows, message):
+    assert message in cli.fails("ingest", "profiles", "d", write("p.csv", LONG + rows))

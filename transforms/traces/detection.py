@@ -1,0 +1,74 @@
+"""Baselines and peaks in one channel of an electropherogram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+BASELINE_SCANS = 51  # several peaks wide
+SLOPE_SCANS, SLOPE_DEGREE = 15, 3  # about one peak wide
+MIN_HEIGHT = 50.0  # fluorescence units: the usual threshold of sizing software
+MIN_SIGMAS = 3.5  # above the noise, both as measured and once smoothed
+MIN_HALF_WIDTH = 2  # scans from the top to the valley on each side
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """In order of scan."""
+
+    scan: np.ndarray
+    height: np.ndarray
+    area: np.ndarray
+    first: np.ndarray  # the valleys on each side
+    last: np.ndarray
+
+
+def subtract_baseline(signal: np.ndarray) -> np.ndarray:
+    """The signal above its morphological opening, which follows all that is wider than peaks."""
+    steadied = _windows(signal, 3).mean(axis=1)  # or the baseline would hug the noise's troughs
+    floor = _windows(_windows(steadied, BASELINE_SCANS).min(axis=1), BASELINE_SCANS).max(axis=1)
+    return np.rint(signal - floor)
+
+
+def find_peaks(signal: np.ndarray) -> Peaks:
+    """Peaks between the valleys of a moving cubic, if they stand clear of the noise."""
+    offsets = np.arange(SLOPE_SCANS) - SLOPE_SCANS // 2
+    weights = np.linalg.pinv(np.vander(offsets, SLOPE_DEGREE + 1, increasing=True))
+    smooth, slope = (np.correlate(np.pad(signal, SLOPE_SCANS // 2, "edge"), w) for w in weights[:2])
+    rising = slope > 1e-9
+    valleys = np.flatnonzero(~rising[:-1] & rising[1:])
+
+    level, sigma = _noise(signal)
+    smooth_sigma = sigma * np.linalg.norm(weights[0])
+    bounds = np.concatenate([[0], valleys, [len(signal) - 1]])
+    first, last = bounds[:-1], bounds[1:]
+    tall = np.maximum.reduceat(signal, first) >= max(MIN_HEIGHT, level + MIN_SIGMAS * sigma)
+    tall &= np.maximum.reduceat(smooth, first) >= level + MIN_SIGMAS * smooth_sigma
+    first, last = first[tall], last[tall]
+    tops = np.array([_top(signal, *span) for span in zip(first, last, strict=True)], int)
+    wide = np.minimum(tops - first, last - tops) >= MIN_HALF_WIDTH
+    tops, first, last = tops[wide], first[wide], last[wide]
+    totals = np.cumsum(np.maximum(signal, 0))
+    return Peaks(tops, signal[tops], totals[last] - totals[first], first, last)
+
+
+def _noise(signal: np.ndarray) -> tuple[float, float]:
+    """The level and spread of the noise, by lower quartiles, as peaks may fill half the trace."""
+    sigma = np.quantile(np.abs(np.diff(signal)), 0.25) / (0.3186 * np.sqrt(2))
+    quartile, median = np.quantile(signal, [0.25, 0.5])
+    return min(median, quartile + 0.6745 * sigma), sigma
+
+
+def _top(signal: np.ndarray, first: int, last: int) -> int:
+    """The highest scan that is no neighbour's flank; the middle one of a flat top."""
+    span = signal[first : last + 1]
+    inner = span[1:-1]
+    summits = np.where((inner >= span[:-2]) & (inner >= span[2:]), inner, -np.inf)
+    if not np.isfinite(summits).any():
+        return first
+    highest = np.flatnonzero(summits == summits.max())
+    return first + 1 + highest[(len(highest) - 1) // 2]
+
+
+def _windows(signal: np.ndarray, width: int) -> np.ndarray:
+    return sliding_window_view(np.pad(signal, width // 2, "edge"), width)

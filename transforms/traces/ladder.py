@@ -1,0 +1,92 @@
+"""Matches a channel's peaks to a size standard, and sizes scans by Local Southern."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .detection import Peaks
+from .standards import FEWEST_FRAGMENTS, Standard
+
+SPARE_PEAKS = 25  # candidates beyond the standard's own number: primers, pull-up
+PACE_SIGMA = 0.08  # change in log(scans per base) from one gap to the next
+HEIGHT_SIGMA = 1.0  # change in log(height) from one fragment to the next
+REWARD = 9.0  # for each fragment matched, against squared changes in those sigmas
+LEAST_FOUND = 0.7  # share of the standard; only its ends may be missing
+MOST_STRAYS = 0.2  # ladder-like peaks left unexplained, for each fragment found
+MOST_RESIDUAL = 0.08  # of the span between a fragment's neighbours
+
+
+@dataclass(frozen=True)
+class Fit:
+    sizes: np.ndarray  # of the fragments found
+    scans: np.ndarray
+    worst_residual: float | None
+    problem: str | None  # why it must not be used
+
+
+def match(peaks: Peaks, standard: Standard) -> Fit:
+    """The run of consecutive fragments that lies on peaks at the steadiest pace and height."""
+    tallest = np.sort(np.argsort(-peaks.height, kind="stable")[: len(standard.sizes) + SPARE_PEAKS])
+    scans, heights = peaks.scan[tallest].astype(float), peaks.height[tallest]
+    start, path = _best_path(scans, np.log(heights), standard.sizes)
+    sizes, found = standard.sizes[start : start + len(path)], scans[path]
+    if len(path) < max(FEWEST_FRAGMENTS, LEAST_FOUND * len(standard.sizes)):
+        return Fit(
+            sizes, found, None, f"only {len(path)} of {len(standard.sizes)} fragments were found"
+        )
+
+    spans = sizes[2:] - sizes[:-2]
+    on_line = sizes[:-2] + spans * (found[1:-1] - found[:-2]) / (found[2:] - found[:-2])
+    residuals = np.abs(on_line - sizes[1:-1])
+    alike = np.abs(np.log(peaks.height / np.median(heights[path]))) < np.log(1.5)
+    between = (peaks.scan > found[0]) & (peaks.scan < found[-1]) & ~np.isin(peaks.scan, found)
+    problem = None
+    if (residuals > MOST_RESIDUAL * spans).any():
+        worst = (residuals / spans).argmax()
+        problem = f"the {sizes[worst + 1]:g} fragment is {residuals[worst]:.1f} bases out of line"
+    elif standard.name != "custom" and (strays := (alike & between).sum()) > MOST_STRAYS * len(
+        path
+    ):
+        problem = f"{strays} ladder peaks are not in the standard"
+    return Fit(sizes, found, float(residuals.max()), problem)
+
+
+def local_southern(scans: np.ndarray, ladder_scans: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Sizes of scans within the ladder: the mean of two curves size = c / (mobility − m₀) + size₀.
+
+    One passes through two fragments below and one above, the other through one below and two above.
+    """
+    above = np.clip(np.searchsorted(ladder_scans, scans), 1, len(sizes) - 1)
+    estimates = []
+    for first in (above - 2, above - 1):
+        points = np.clip(first, 0, len(sizes) - 3) + np.arange(3)[:, None]
+        (t0, t1, t2), (s0, s1, s2) = ladder_scans[points], sizes[points]
+        # Such a curve keeps cross-ratios, and this form also holds for points on a line.
+        a, b = (scans - t0) * (t1 - t2) * (s1 - s0), (scans - t2) * (t1 - t0) * (s1 - s2)
+        estimates.append((a * s2 - b * s0) / (a - b))
+    return np.mean(estimates, axis=0)
+
+
+def _best_path(scans: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tuple[int, list[int]]:
+    """The first fragment and the peaks of the best run, by dynamic programming on pairs of peaks."""
+    gaps = scans[None, :] - scans[:, None]
+    pace = np.log(np.where(gaps > 0, gaps, 1))
+    step = np.where(
+        gaps > 0, REWARD - ((levels[None, :] - levels[:, None]) / HEIGHT_SIGMA) ** 2, -np.inf
+    )
+    if len(scans) < 2:
+        return 0, []
+    bases = np.log(np.diff(sizes))
+    scores, back = [step], [np.full(step.shape, -1)]  # by gap: [peak before it, peak after it]
+    for gap in range(1, len(bases)):
+        change = (pace[None, :, :] - bases[gap]) - (pace[:, :, None] - bases[gap - 1])
+        extended = scores[-1][:, :, None] - (change / PACE_SIGMA) ** 2
+        best = extended.max(axis=0)
+        back.append(np.where(best > 0, extended.argmax(axis=0), -1))
+        scores.append(step + np.maximum(best, 0))
+    gap, before, after = map(int, np.unravel_index(np.argmax(scores), np.shape(scores)))
+    path = [after, before]
+    while (earlier := int(back[gap][path[-1], path[-2]])) >= 0:
+        path.append(earlier)
+        gap -= 1
+    return gap, path[::-1]
