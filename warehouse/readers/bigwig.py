@@ -24,7 +24,9 @@ def read_bigwig(path: Path, content: bytes) -> Track:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # a panic in the library is no Exception
-        raise file_error(path, None, f"it is damaged ({error}). Copy it again.") from None
+        raise file_error(
+            path, None, f"it is damaged or truncated ({error}). Copy it again."
+        ) from None
     names = pl.Enum(list(lengths))
     parts = [
         pl.DataFrame(

@@ -127,17 +127,15 @@ def _families(features: list[Feature]) -> dict[tuple[str, str, object], list[Fea
 
 
 def _loci(family: Iterable[Feature], length: int | None) -> Iterator[_Locus]:
+    """A family's features, joined where they overlap, and across introns and the origin."""
     loci: list[_Locus] = []
     for feature in sorted(family, key=lambda f: f.start):
-        before = loci[-1] if loci else None
-        ends_at_origin = feature.end == length and before and before.end < feature.start - 1
-        if (
-            before
-            and feature.start - before.end <= _LONGEST_GAP
-            and not (ends_at_origin and before.start == 1)
-        ):
-            before.features.append(feature)
-            loci[-1] = replace(before, end=max(before.end, feature.end))
+        has_parts = feature.get("id", "parent") and not (
+            feature.end == length and loci and loci[0].start == 1
+        )
+        if loci and feature.start - loci[-1].end <= (_LONGEST_GAP if has_parts else 1):
+            loci[-1].features.append(feature)
+            loci[-1] = replace(loci[-1], end=max(loci[-1].end, feature.end))
         else:
             loci.append(_Locus(feature.start, feature.end, [feature]))
     if length and len(loci) > 1 and loci[0].start == 1 and loci[-1].end >= length:

@@ -39,8 +39,11 @@ class Track:
 
 
 def as_sequences(names: pl.Series) -> pl.Series:
-    """Sequence names as an Enum, in order of appearance."""
-    return names.cast(pl.Enum(names.unique(maintain_order=True).cast(pl.String)))
+    """Sequence names as an Enum, in order of appearance, with one look-up for each run."""
+    runs = names.rle().struct.unnest()
+    firsts = runs["value"].cast(pl.String)
+    coded = firsts.cast(pl.Enum(firsts.unique(maintain_order=True)))
+    return coded.gather(np.arange(runs.height, dtype=np.uint32).repeat(runs["len"]))
 
 
 def positions(table: Table, column: int, *, least: int = 1) -> np.ndarray:

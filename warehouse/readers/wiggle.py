@@ -11,7 +11,7 @@ import polars as pl
 
 from ..messages import UserError, file_error
 from . import numbers
-from .track import LAST_POSITION, Track, note_open_end
+from .track import LAST_POSITION, Track, as_sequences, note_open_end
 
 _BLOCK = 1 << 24
 _FIELDS = {
@@ -26,6 +26,7 @@ _BEDGRAPH_ROW = rb"[ \t]*\S[^\t\n]*?[ \t]+-?\d[\d.e+]*[ \t]+\d[\d.e+]*[ \t]+\S+[
 _OPENING = re.compile(
     rb'(?i)(?:[ \t]*(?:"?#.*)?\n)*+(?:[ \t]*"?' + _KEYWORD + b"|" + _BEDGRAPH_ROW + b")"
 )
+_FOUR_FIELDS = re.compile(rb"(?m)^[ \t]*+\S++([ \t]++\S++){3}")
 _SETTING = re.compile(r"""(\w+)=(?:"+([^"]*)"|'([^']*)'|(\S+))""")
 
 # The first two bytes of the lines that _NO_DATA may match. Only those lines are looked at singly.
@@ -64,22 +65,21 @@ def is_wiggle(text: bytes) -> bool:
 def read_wiggle(path: Path, text: bytes) -> list[Track]:
     """One track for each name that the file's `track` lines give."""
     parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
-    names: dict[str, None] = {}
     for pieces in _Scanner(path).blocks(text):
         alike: dict[tuple[str, str], list[_Piece]] = defaultdict(list)
         for piece in pieces:
             alike[piece.section.track, piece.section.form].append(piece)
         for (track, _), group in alike.items():
-            rows = _rows(path, group)
-            names |= dict.fromkeys(rows["sequence"].unique(maintain_order=True))
-            parts[track].append(rows)
+            parts[track].append(_rows(path, group))
     if not parts:
         raise file_error(path, None, "it holds no values. Export it again.")
     note_open_end(path, text)
-    coded = pl.col("sequence").cast(pl.Enum(list(names)))
     return [
-        Track(pl.concat(rows).with_columns(coded), name if len(parts) > 1 else None)
-        for name, rows in parts.items()
+        Track(
+            rows.with_columns(sequence=as_sequences(rows["sequence"])),
+            name if len(parts) > 1 else None,
+        )
+        for name, rows in zip(parts, map(pl.concat, parts.values()), strict=True)
     ]
 
 
@@ -105,16 +105,24 @@ class _Scanner:
         for row in np.flatnonzero(suspect).tolist():
             if found := _NO_DATA.match(block, starts[row]):
                 if row > done:
-                    yield self._piece(block[starts[done] : starts[row]], row - done)
+                    yield from self._data(block[starts[done] : starts[row]], row - done)
                 if found[1]:
                     self._declare(found[1].lower(), block[found.end() : starts[row + 1]].decode())
                 done, self.line = row + 1, self.line + 1
         if done < len(starts) - 1:
-            yield self._piece(block[starts[done] :], len(starts) - 1 - done)
+            yield from self._data(block[starts[done] :], len(starts) - 1 - done)
+
+    def _data(self, text: bytes, count: int) -> Iterator[_Piece]:
+        """Lines of four fields are bedGraph, which needs no declaration to end a section."""
+        last_line = text.rfind(b"\n", 0, -1) + 1
+        if self.section.form != "bedGraph" and _FOUR_FIELDS.match(text, last_line):
+            cut = next(_FOUR_FIELDS.finditer(text)).start()
+            if before := text.count(b"\n", 0, cut):
+                yield self._piece(text[:cut], before)
+            self.section, text, count = _Section(self.section.track), text[cut:], count - before
+        yield self._piece(text, count)
 
     def _piece(self, text: bytes, count: int) -> _Piece:
-        if len(text[: text.find(b"\n")].split()) == len(_FIELDS["bedGraph"]):
-            self.section = _Section(self.section.track)
         piece = _Piece(self.section, self.line, count, text)
         self.line += count
         if self.section.form == "fixedStep":
