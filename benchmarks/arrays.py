@@ -34,7 +34,9 @@ def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     yield _oracle_error()
 
 
-def _write_scans(folder: Path, arrays: int, spots: int, rng, *, full: bool) -> list[Path]:
+def _write_scans(
+    folder: Path, arrays: int, spots: int, rng: np.random.Generator, *, full: bool
+) -> list[Path]:
     """GenePix files: `full` ones have two colours and the usual 48 columns, others one and 8."""
     folder.mkdir()
     place, level = np.arange(spots), rng.normal(7, 1.3, spots)
@@ -61,7 +63,7 @@ def _write_scans(folder: Path, arrays: int, spots: int, rng, *, full: bool) -> l
     return paths
 
 
-def _against_limma(scratch: Path, spots: int, rng) -> Timing:
+def _against_limma(scratch: Path, spots: int, rng: np.random.Generator) -> Timing:
     folder = scratch / "scans"
     paths = _write_scans(folder, 200, spots, rng, full=True)
     ours = microprint(folder / "warehouse", "ingest", "intensities", "a", *paths)
@@ -77,7 +79,7 @@ def _against_limma(scratch: Path, spots: int, rng) -> Timing:
     )
 
 
-def _thousand_arrays(scratch: Path, rng) -> Iterator[Timing | Figure]:
+def _thousand_arrays(scratch: Path, rng: np.random.Generator) -> Iterator[Timing | Figure]:
     folder = scratch / "large"
     inputs = {".gpr files": _write_scans(folder, 1000, 50_000, rng, full=False)}
     with (folder / "matrix.csv").open("w") as file:
@@ -105,7 +107,7 @@ def _normalized(values: np.ndarray, average: str) -> np.ndarray:
     return values
 
 
-def _against_qnorm(rng) -> Iterator[Timing]:
+def _against_qnorm(rng: np.random.Generator) -> Iterator[Timing]:
     import qnorm
 
     distinct = rng.normal(8, 2, (50, 385_000))
@@ -127,7 +129,7 @@ def _against_qnorm(rng) -> Iterator[Timing]:
 
 def _oracle_error() -> Figure:
     def load(path: Path) -> np.ndarray:
-        return np.genfromtxt(path, delimiter="\t", skip_header=1).T
+        return np.genfromtxt(path, delimiter="\t", skip_header=1).T[1:]
 
     errors = []
     for average, tool in (("mean", "limma"), ("median", "preprocessCore_median")):

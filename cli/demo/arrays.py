@@ -25,7 +25,8 @@ COMMANDS = (
     "ingest intensities strains arrays/library/*.gpr",
     "ingest samples strains arrays/targets.txt",
     "features strains --replicates-by isolate --name strain-features",
-    "train strains --label isolate --independent --features strain-features --name strain-model",
+    "train strains --label isolate --independent --features strain-features"
+    " --cv kfold --folds 3 --repeats 4 --name strain-model",
     "ingest intensities new-strains arrays/new/*.gpr",
     "ingest samples new-strains --from-names '(?P<specimen>.+)_r\\d'",
     "predict strain-model new-strains --average-by specimen --name strain-predictions",
@@ -40,7 +41,7 @@ def simulate(folder: Path, rng: np.random.Generator) -> None:
     probes = ["".join(bases) for bases in rng.choice(list("ACGT"), (PROBES, 9))]
     genomes = np.tile(rng.gamma(2.5, 0.9, PROBES), (ISOLATES, 1))  # log2 of spot over background
     variable = rng.choice(PROBES, VARIABLE_PROBES, replace=False)
-    genomes[:, variable] += 1.0 * (rng.random((ISOLATES, VARIABLE_PROBES)) < 0.3)
+    genomes[:, variable] += 0.7 * (rng.random((ISOLATES, VARIABLE_PROBES)) < 0.3)
     amounts = rng.uniform(150, 600, ISOLATES).round()
     days = rng.normal(0, 0.08, (DAYS + 1, PROBES))
 

@@ -47,40 +47,19 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
 def _read_block(
     job: FeatureJob, recipe: Recipe, arrays: pl.DataFrame, spots: pl.DataFrame
 ) -> _Block:
-    marker = arrays["marker"][0]
-    signal = signals.choose_signal(arrays, recipe)
-    stored, reference = None, None
+    marker, described = arrays["marker"][0], _described(job, arrays)
+    signal, stored = signals.choose_signal(arrays, recipe), None
     if job.fitted:
         stored = _stored(job, marker, "feature", "feature_columns", "position")["feature"]
-        words, reference = _stored(job, marker, "signal, reference", "array_signals", "1").row(0)
-        if words != signal.words:
-            raise UserError(
-                f"These arrays give the {signal.words}, but the library holds the {words}. "
-                "Ingest both in one form."
-            )
     chosen = probes.choose_probes(spots, arrays, recipe, stored)
-    swaps, groups = np.zeros(arrays.height, bool), pl.lit(None, pl.String)
-    if signal.is_two_colour:
-        swaps, reference = signals.dye_swaps(_described(job, arrays), recipe.reference, reference)
-    elif recipe.reference:
-        raise UserError("--reference is for ratios of two colours. Leave it out.")
-    if recipe.replicates_by and not job.fitted:
-        described = _described(job, arrays)
-        parts = [
-            attribute(described, n, "--replicates-by") for n in recipe.replicates_by.split(",")
-        ]
-        groups = pl.concat_str(parts, separator="/")
-    job.draft.write(
-        "array_signals", [{"marker": marker, "signal": signal.words, "reference": reference}]
-    )
+    swaps = _orient(job, recipe, marker, signal, described)
+    groups = _replicate_groups(described, None if job.fitted else recipe.replicates_by)
+    _list_dropped(job, marker, chosen.dropped)
 
     within = signal.is_two_colour and recipe.normalize == "loess"
-    channels = signals.log_signals(job, arrays, signal)
-    values = signals.log_ratios(*channels, use_loess=within) if channels[1:] else channels[0]
-    del channels
+    values = signals.log_signals(job, arrays, signal, use_loess=within)
     values[swaps] *= -1
     values = probes.summarize(values, arrays["layout"], chosen, recipe.duplicates)
-    _list_dropped(job, marker, chosen.dropped)
     arrays = arrays.select(
         *("sample", "marker", "flagged_share", "saturated_share"),
         replicate_group=groups,
@@ -91,6 +70,36 @@ def _read_block(
     block = _without_dead_probes(job, block)
     masked = np.isnan(block.values).mean(axis=1)
     return replace(block, arrays=arrays.with_columns(masked_share=masked))
+
+
+def _orient(
+    job: FeatureJob, recipe: Recipe, marker: str, signal: signals.Signal, described: pl.DataFrame
+) -> np.ndarray:
+    """Which arrays are dye swaps. Records the signal; new arrays must give the library's."""
+    swaps, reference = np.zeros(described.height, bool), recipe.reference
+    if job.fitted:
+        words, reference = _stored(job, marker, "signal, reference", "array_signals", "1").row(0)
+        if words != signal.words:
+            raise UserError(
+                f"These arrays give the {signal.words}, but the library holds the {words}. "
+                "Ingest both in one form."
+            )
+    if signal.is_two_colour:
+        swaps, reference = signals.dye_swaps(described, reference)
+    elif reference:
+        raise UserError("--reference is for ratios of two colours. Leave it out.")
+    elif signal.channel:
+        signals.refuse_swaps(described)
+    row = {"marker": marker, "signal": signal.words, "reference": reference}
+    job.draft.write("array_signals", [row])
+    return swaps
+
+
+def _replicate_groups(described: pl.DataFrame, names: str | None) -> pl.Expr:
+    if not names:
+        return pl.lit(None, pl.String)
+    parts = [attribute(described, name, "--replicates-by") for name in names.split(",")]
+    return pl.concat_str(parts, separator="/")
 
 
 def _stored(job: FeatureJob, marker: str, columns: str, table: str, order: str) -> pl.DataFrame:

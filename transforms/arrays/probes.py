@@ -38,33 +38,29 @@ def choose_probes(
 ) -> Probes:
     """The probes that all these arrays share, less controls; or the `stored` ones of a library."""
     spots = spots.join(arrays, on="layout", how="semi", maintain_order="left")
-    controls = _controls(spots, recipe) if stored is None else []
-    spots = spots.filter(~pl.col("probe").is_in(pl.Series(controls, dtype=pl.String).implode()))
-    everywhere = spots["probe"].unique(maintain_order=True)
-    names = everywhere if stored is None else stored
-    layouts = dict(
-        arrays.unique("layout", keep="first", maintain_order=True)["layout", "sample"].rows()
-    )
+    printed, controls = spots["probe"].unique(maintain_order=True), _controls(spots, recipe)
+    names = _without(printed, controls) if stored is None else stored
     held = {key: rows for (key,), rows in spots.partition_by("layout", as_dict=True).items()}
-    for layout, sample in layouts.items():
-        is_held = names.is_in(held.get(layout, spots.clear())["probe"].implode())
-        if not is_held.all() and (stored is not None or recipe.probe_sets == "same"):
-            raise _other_probes(sample, names.filter(~is_held), is_new=stored is not None)
-        names = names.filter(is_held)
+    examples = arrays.unique("layout", keep="first", maintain_order=True)
+    for layout, sample in examples["layout", "sample"].rows():
+        lacking = _without(names, held.get(layout, spots.clear())["probe"])
+        if len(lacking) and (stored is not None or recipe.probe_sets == "same"):
+            raise _other_probes(sample, lacking, is_new=stored is not None)
+        names = _without(names, lacking)
     if len(names) < 2:
         raise UserError(
             "Fewer than two probes are left without controls and those that some arrays lack. "
             "Select one design with --where, or check --controls and --keep-controls."
         )
-    dropped = dict.fromkeys(controls, "control")
-    if stored is None:
-        unshared = everywhere.filter(~everywhere.is_in(names.implode()))
-        dropped |= dict.fromkeys(unshared, "not on every array")
-    else:
-        extra = everywhere.filter(~everywhere.is_in(names.implode()))
-        dropped |= dict.fromkeys(extra, "no feature of the library")
+    reason = "not on every array" if stored is None else "no feature of the library"
+    dropped = dict.fromkeys(_without(printed, names), reason)
+    dropped |= dict.fromkeys(_without(controls, names), "control")
     columns = names.to_frame("probe").with_row_index("column")
-    return Probes(names, {k: held[k].join(columns, on="probe") for k in layouts}, dropped)
+    return Probes(names, {k: rows.join(columns, on="probe") for k, rows in held.items()}, dropped)
+
+
+def _without(names: pl.Series, others: pl.Series) -> pl.Series:
+    return names.filter(~names.is_in(others.implode()))
 
 
 def summarize(values: np.ndarray, layouts: pl.Series, probes: Probes, average: str) -> np.ndarray:
@@ -90,7 +86,7 @@ def _average(copies: np.ndarray, average: str) -> np.ndarray:
     return np.nansum(copies, axis=0) / np.where(known, known, np.nan)
 
 
-def _controls(spots: pl.DataFrame, recipe: Recipe) -> list[str]:
+def _controls(spots: pl.DataFrame, recipe: Recipe) -> pl.Series:
     """The probes that are listed, or that every spot of theirs marks or names as a control."""
     labels = pl.col("probe", "name")
     names = _spellings(spots) if recipe.controls else {}
@@ -103,7 +99,7 @@ def _controls(spots: pl.DataFrame, recipe: Recipe) -> list[str]:
     marked = spots.group_by("probe", maintain_order=True).agg(
         drop=is_control.fill_null(False).all()
     )
-    return marked.filter("drop")["probe"].to_list()
+    return marked.filter("drop")["probe"]
 
 
 def _spellings(spots: pl.DataFrame) -> dict[str, None]:

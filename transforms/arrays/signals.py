@@ -73,22 +73,42 @@ def _colours(sample: str, present: list[str], wanted: str | None) -> int:
     return 1 if wanted else len(present)
 
 
-def log_signals(job: FeatureJob, arrays: pl.DataFrame, signal: Signal) -> list[np.ndarray]:
-    """Arrays × spots for each of the signal's channels, with NaN where a spot is masked."""
+def log_signals(
+    job: FeatureJob, arrays: pl.DataFrame, signal: Signal, *, use_loess: bool
+) -> np.ndarray:
+    """Arrays × spots, with NaN where a spot is masked. Two colours give red over green.
+
+    `use_loess` takes out the trend of each array's ratios with brightness.
+    """
     places = pl.DataFrame({"position": np.arange(arrays["spots"].to_numpy().max(), dtype=np.int32)})
-    axes = {"rows": arrays.select(_KEYS), "columns": places, "absent": np.nan}
+
+    def load(query: str) -> np.ndarray:
+        rows = arrays.select(_KEYS)
+        return pivot(job.warehouse, query, job.sources, rows=rows, columns=places, absent=np.nan)
+
     if not signal.colours:
-        values = pivot(job.warehouse, _CELLS, job.sources, **axes)
+        values = load(_CELLS)
         for row in (arrays["scale"] == "linear").arg_true():
             values[row] = _log_linear(values[row], signal.offset)
-        return [values]
-    channels = [f"split_part(channels, ',', {colour + 1})" for colour in range(signal.colours)]
-    given = {"method": literal(signal.background), "offset": f"{signal.offset!r}::DOUBLE"}
-    query = sql_file(__file__, "log_intensities")
-    return [
-        pivot(job.warehouse, query.format(channel=channel, **given), job.sources, **axes)
-        for channel in ([literal(signal.channel)] if signal.channel else channels)
-    ]
+        return values
+    values = load(_channel_query(signal, 1))
+    if signal.is_two_colour:
+        for ratios, green in zip(values, load(_channel_query(signal, 2)), strict=True):
+            ratios -= green
+            if use_loess:
+                ratios -= loess(green + ratios / 2, ratios)
+    return values
+
+
+def _channel_query(signal: Signal, colour: int) -> str:
+    """The log intensities of each array's first or second colour, or of the chosen channel."""
+    return sql_file(__file__, "log_intensities").format(
+        channel=literal(signal.channel)
+        if signal.channel
+        else f"split_part(channels, ',', {colour})",
+        method=literal(signal.background),
+        offset=f"{signal.offset!r}::DOUBLE",
+    )
 
 
 def _log_linear(row: np.ndarray, offset: float) -> np.ndarray:
@@ -96,29 +116,19 @@ def _log_linear(row: np.ndarray, offset: float) -> np.ndarray:
     return np.log2(shifted if offset else np.maximum(shifted, row[row > 0].min(initial=2) / 2))
 
 
-def log_ratios(red: np.ndarray, green: np.ndarray, *, use_loess: bool) -> np.ndarray:
-    """Red less green, in red's place. Loess takes out each array's trend with brightness."""
-    red -= green
-    for ratios, greens in zip(red, green, strict=True) if use_loess else ():
-        ratios -= loess(greens + ratios / 2, ratios)
-    return red
-
-
-def dye_swaps(
-    described: pl.DataFrame, asked: str | None, stored: str | None
-) -> tuple[np.ndarray, str | None]:
-    """Which arrays hold the reference in red, and its name. `stored` is a library's reference."""
+def dye_swaps(described: pl.DataFrame, reference: str | None) -> tuple[np.ndarray, str | None]:
+    """Which arrays hold the reference in red, and its name, which is found if it is not given."""
     colours = dyes(described.to_dict())
     if colours is None:
-        if asked or stored:
+        if reference:
             raise UserError(
-                f"No sheet says which colour holds the reference {asked or stored!r}. Give "
+                f"No sheet says which colour holds the reference {reference!r}. Give "
                 "`ingest samples` a targets file, with FileName, Cy3 and Cy5 columns."
             )
         note("Ratios are red over green. For dye swaps, ingest a sheet with Cy3 and Cy5 columns.")
         return np.zeros(described.height, bool), None
     green, red = colours
-    reference = (asked or stored or common_reference(green, red) or "").lower()
+    reference = (reference or common_reference(green, red) or "").lower()
     is_swap, is_plain = ((dye == reference).fill_null(False) for dye in (red, green))
     if lacking := described["sample"].filter(~(is_swap | is_plain)).to_list():
         named = f"the reference {reference!r}" if reference else "a reference that all share"
@@ -129,3 +139,14 @@ def dye_swaps(
     swaps = (is_swap & ~is_plain).to_numpy()
     note(f"Ratios are against {reference!r}, with {count(int(swaps.sum()), 'dye swap')}.")
     return swaps, reference
+
+
+def refuse_swaps(described: pl.DataFrame) -> None:
+    """One channel of arrays with dye swaps would mix the targets with their reference."""
+    colours = dyes(described.to_dict())
+    reference = colours and common_reference(*colours)
+    if colours and reference and (colours[1] == reference).drop_nulls().n_unique() > 1:
+        raise UserError(
+            f"The reference {reference!r} is red on some arrays and green on others, so one "
+            "channel would mix it with the targets. Leave out --channel, or select with --where."
+        )

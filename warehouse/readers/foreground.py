@@ -1,47 +1,51 @@
-"""Plain tables of foregrounds and backgrounds: one array a file, or many under a sample column."""
+"""Plain tables of foregrounds and backgrounds.
 
+A table holds one array, or many: under a sample column, or as a pair of columns each.
+"""
+
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from .genepix import WORST_GOOD_FLAG
-from .grid import Grid, Row
+from .grid import Grid, Row, key
 from .matrix import SAMPLE_NAMES
 from .numbers import MISSING
 from .scans import FULL_SCALE, Channel, Scan, SpotTable
 from .table import Table
 
 _IDS = ("probe", "probe id", "id", "id ref", "probe name", "oligo", "feature", "name", "spot")
-_FOREGROUNDS = ("foreground", "fg", "foreground median", "fg median", "foreground mean", "fg mean")
-_SIGNALS = (*_FOREGROUNDS, "signal", "signal median", "signal mean", "intensity")
-_BACKGROUNDS = (
-    *("background", "bg", "bkg", "background median", "bg median"),
-    *("background mean", "bg mean"),
+_WORD = (
+    r"(?i)(?:^|[\W_]+)(?:median\W?|mean\W?)?(?:{})(?:[\W_]?(?:median|mean|intensity))?(?![^\W_])"
 )
+_FOREGROUND = re.compile(_WORD.format("foreground|fg|signal|intensity"))
+_BACKGROUND = re.compile(_WORD.format("background|bg|bkg|bkgd"))
+_LIMMA = {"rf": "red fg", "rb": "red bg", "gf": "green fg", "gb": "green bg"}
+_RED, _GREEN = ("red", "r", "cy5", "635", "ch2"), ("green", "g", "cy3", "532", "ch1")
+_ONLY_CHANNEL = "1"
 _GOOD = 100
 _FLAG_WORDS = {
     **dict.fromkeys((*MISSING, "ok", "good", "false", "no"), 0),
     **dict.fromkeys(("bad", "true", "yes", "flagged"), 1),
     "not found": WORST_GOOD_FLAG,
 }
-_ONLY_CHANNEL = "1"
-_RED = ("red", "r", "cy5", "635")
+
+Pairs = dict[str, tuple[int, int | None]]  # foreground and background columns, by their shared name
 
 
 def read_foregrounds(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
     """The table's arrays; none if it is no such table."""
-    ids = [probe_column] if probe_column else _IDS
-    header = (
-        grid.header_with(_FOREGROUNDS)
-        or grid.header_with(ids, ["Rf"], ["Gf"])
-        or grid.header_with(ids, _SIGNALS, _BACKGROUNDS)
-    )
+    found = next(filter(_pairs, grid.head), None)
+    header = found and grid.header_with(*([cell] for cell in found.cells if key(cell)))
     if header is None:
         return
-    pairs = _channel_columns(header)
+    pairs, flag = _pairs(header), header.find("flag", "flags")
     sample, channel = header.find(*SAMPLE_NAMES, "array", "slide"), header.find("channel", "dye")
-    flag = header.find("flag", "flags")
+    if len(pairs) > 1 and (channel is not None or (sample is not None and not _colours(pairs))):
+        problem = "it has a sample or channel column, and several foregrounds. Keep one of them."
+        raise grid.error(header.line, problem)
     spots = SpotTable(
         grid,
         header,
@@ -54,23 +58,50 @@ def read_foregrounds(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
     )
     flags = spots["no flag"] if flag is None else _flags(spots.table, flag)
     is_bad = (flags < WORST_GOOD_FLAG) | ((flags > 0) & (flags != _GOOD))
-    channels = {
-        name: Channel(
-            spots[f"0{name}"], spots[f"1{name}"], flags, is_bad, spots[f"0{name}"] == FULL_SCALE
-        )
-        for name in pairs
-    }
-    yield from _split(spots.table, Scan("table", spots.layout(), channels), sample, channel)
+    layout, measured = spots.layout(), {}
+    for name in pairs:
+        foreground, background = spots[f"0{name}"], spots[f"1{name}"]
+        measured[name] = Channel(foreground, background, flags, is_bad, foreground == FULL_SCALE)
+    if len(pairs) == 1 or _colours(pairs):
+        channels = {name or _ONLY_CHANNEL: measured[name] for name in sorted(pairs, key=_redness)}
+        yield from _split(spots.table, Scan("table", layout, channels), sample, channel)
+    else:
+        yield from (Scan("table", layout, {_ONLY_CHANNEL: measured[n]}, sample=n) for n in pairs)
 
 
-def _channel_columns(header: Row) -> dict[str, tuple[int | None, int | None]]:
-    """Foreground and background columns by channel. Two colours go by limma's names."""
-    if (only := header.find(*_SIGNALS)) is not None:
-        return {_ONLY_CHANNEL: (only, header.find(*_BACKGROUNDS))}
+def _pairs(row: Row) -> Pairs:
+    """Unless spelled out, a foreground needs its background to be told from a matrix's column."""
+    if not re.search(r"(?i)ground|[fb]k?g|\brf\b", "\t".join(row.cells)):  # quick on wide matrices
+        return {}
+    names = [_LIMMA.get(cell.lower(), cell) for cell in row.cells]
+    backgrounds = _named(names, _BACKGROUND)
+    foregrounds = _named(
+        [name if not _BACKGROUND.search(name) else "" for name in names], _FOREGROUND
+    )
+    if "" in foregrounds and ("" in backgrounds or "foreground" in row.keys[foregrounds[""]]):
+        return {"": (foregrounds[""], backgrounds.get(""))} if len(row.filled) > 1 else {}
     return {
-        "red": (header.find("Rf"), header.find("Rb")),
-        "green": (header.find("Gf"), header.find("Gb")),
+        name: (at, backgrounds[name]) for name, at in foregrounds.items() if name in backgrounds
     }
+
+
+def _named(names: list[str], word: re.Pattern[str]) -> dict[str, int]:
+    """The columns that have the word, by the rest of their name. A median outranks a mean."""
+    having = [column for column, name in enumerate(names) if word.search(name)]
+    found: dict[str, int] = {}
+    for column in sorted(having, key=lambda column: "mean" in names[column].lower()):
+        found.setdefault(word.sub("", names[column], count=1).strip(" _.-()"), column)
+    return found
+
+
+def _colours(pairs: Pairs) -> bool:
+    return all(key(name) in _RED + _GREEN for name in pairs)
+
+
+def _redness(channel: str | None) -> tuple[bool, bool, str]:
+    """Sorts red before green, and other names between them."""
+    name = key(channel or "")
+    return name not in _RED, name in _GREEN, name
 
 
 def _flags(table: Table, column: int) -> np.ndarray:
@@ -87,9 +118,7 @@ def _split(table: Table, whole: Scan, sample: int | None, channel: int | None) -
     )
     for array in [keys] if sample is None else keys.partition_by("sample"):
         parts = [array] if channel is None else array.partition_by("channel")
-        parts.sort(
-            key=lambda part: (str(part["channel"][0]).lower() not in _RED, part["channel"][0])
-        )
+        parts.sort(key=lambda part: _redness(part["channel"][0]))
         layout, channels = whole.layout[parts[0]["row"]], {}
         for part in parts:
             rows = part["row"].to_numpy()
@@ -97,6 +126,6 @@ def _split(table: Table, whole: Scan, sample: int | None, channel: int | None) -
                 problem = "this channel lists other probes than the first. Sort both alike."
                 raise table.error(rows[0], problem)
             for name, values in whole.channels.items():
-                label = part["channel"][0] if name == _ONLY_CHANNEL else None
-                channels[label or name] = Channel(*(v[rows] for v in vars(values).values()))
+                label = (part["channel"][0] or name).replace(",", " ")
+                channels[label] = Channel(*(v[rows] for v in vars(values).values()))
         yield Scan(whole.format, layout, channels, sample=array["sample"][0])
