@@ -1,6 +1,9 @@
 """The one way that inner loops are compiled."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -33,4 +36,17 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
     A read-only install caches in the user's cache folder.
     """
-    return cast(Any, numba.njit(cache=True, nogil=True, error_model="numpy", **options))
+
+    def compile_lazily(function: Function) -> Function:
+        # numba watches only a function's own file, and would serve stale code for its callees.
+        function.__qualname__ += f"_{_loops_digest(Path(function.__code__.co_filename).parent)}"
+        jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, jit(function))
+
+    return compile_lazily
+
+
+@cache
+def _loops_digest(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(s for s in sources if b"@compiled(" in s)).hexdigest()[:8]

@@ -273,6 +273,6 @@ class _Intake:
 def _conflict(path: Path, key: tuple[str, str], source: object) -> UserError:
     return UserError(
         f"{path}: the sample {key[0]!r} already has other data for marker {key[1]!r}, from "
-        f"{source}. For another marker, ingest each file with its own --marker; for another "
-        "sample of that name, with its own --prefix; to replace it, `rm` the earlier run."
+        f"{source}. For another marker or strand, name it in --marker or --strand; for another "
+        "sample of that name, add a --prefix; to replace it, `rm` the earlier run."
     )

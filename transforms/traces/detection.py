@@ -42,12 +42,12 @@ def find_peaks(signal: np.ndarray) -> Peaks:
     smooth_sigma = sigma * np.linalg.norm(weights[0])
     bounds = np.concatenate([[0], valleys, [len(signal) - 1]])
     first, last = bounds[:-1], bounds[1:]
-    tall = np.maximum.reduceat(signal, first) >= max(MIN_HEIGHT, level + MIN_SIGMAS * sigma)
-    tall &= np.maximum.reduceat(smooth, first) >= level + MIN_SIGMAS * smooth_sigma
+    tall = np.maximum.reduceat(smooth, first) >= level + MIN_SIGMAS * smooth_sigma
     first, last = first[tall], last[tall]
     tops = np.array([_top(signal, *span) for span in zip(first, last, strict=True)], int)
-    wide = np.minimum(tops - first, last - tops) >= MIN_HALF_WIDTH
-    tops, first, last = tops[wide], first[wide], last[wide]
+    real = np.minimum(tops - first, last - tops) >= MIN_HALF_WIDTH
+    real &= signal[tops] >= max(MIN_HEIGHT, level + MIN_SIGMAS * sigma)
+    tops, first, last = tops[real], first[real], last[real]
     totals = np.cumsum(np.maximum(signal, 0))
     return Peaks(tops, signal[tops], totals[last] - totals[first], first, last)
 

@@ -9,6 +9,7 @@ from .. import limits
 from ..messages import some
 from .grid import Grid, key
 from .table import Table
+from .targets import with_target
 from .values import attribute_values
 
 
@@ -58,7 +59,7 @@ def read_sheet(path: Path, key_option: str | None, dates: str | None) -> Sheet:
         problem = f"it has no column {wanted!r}. Give --key one of: {some(places, most=20)}."
         raise grid.error(table.header.line, problem)
     columns = {name: attribute_values(table, place, dates=dates) for name, place in places.items()}
-    return Sheet(table, columns, named[0], attribute or None, key_option is None)
+    return Sheet(table, with_target(columns), named[0], attribute or None, key_option is None)
 
 
 def _named_columns(table: Table) -> dict[str, int]:

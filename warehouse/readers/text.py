@@ -1,5 +1,7 @@
 """A file's bytes, and its text."""
 
+import io
+import math
 import unicodedata
 from pathlib import Path
 
@@ -11,27 +13,27 @@ from ..messages import file_error
 from .kinds import refuse_other_kind
 
 _CHUNK = 1 << 24
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if it is gzip, bzip2, xz or zstd."""
-    chunks, size = [], 0
+    content = io.BytesIO()
     with path.open("rb") as raw:
         try:
             with xopen(raw, "rb", threads=0) as file:
-                while size <= limits.FILE_BYTES and (chunk := file.read(_CHUNK)):
-                    chunks.append(chunk)
-                    size += len(chunk)
+                while content.tell() <= limits.FILE_BYTES and (chunk := file.read(_CHUNK)):
+                    content.write(chunk)
         except Exception as error:  # each decompressor has errors of its own
             raise file_error(
                 path, None, f"it is truncated or damaged ({error}). Copy it again."
             ) from None
-    if size > limits.FILE_BYTES:
+    if content.tell() > limits.FILE_BYTES:
         problem = f"it holds over {limits.FILE_BYTES >> 30} GiB, the limit for a file. Split it."
         raise file_error(path, None, problem)
-    if not size:
+    if not content.tell():
         raise file_error(path, None, "it is empty. Export it again.")
-    return b"".join(chunks)
+    return content.getvalue()
 
 
 def decode(path: Path, content: bytes, *commands: str) -> bytes:
@@ -40,13 +42,18 @@ def decode(path: Path, content: bytes, *commands: str) -> bytes:
     A file that is plainly for another than these `ingest` commands is refused.
     """
     refuse_other_kind(path, content, *commands)
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings).best()
-    if match is None or "\0\0" in (text := str(match))[:4096]:
+    text = content if content.isascii() else _as_utf8(content)
+    if text is None or text.count(b"\0", 0, 4096) * 4 > len(text[:4096]):
         problem = "it is not text in UTF-8, UTF-16 or Windows-1252. Export it as text or .xlsx."
         raise file_error(path, None, problem)
-    encoded = unicodedata.normalize("NFC", text.removeprefix("\ufeff")).encode()
-    return encoded.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in encoded else encoded
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def _as_utf8(content: bytes) -> bytes | None:
+    # Tables of codes do not read as a language, so the first encoding that fits is taken.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    return match and unicodedata.normalize("NFC", str(match).removeprefix("\ufeff")).encode()
 
 
 def read_text(path: Path, *commands: str) -> bytes:
