@@ -72,6 +72,12 @@ def test_a_table_of_genes(cli, write):
     assert cli.sql(SEQUENCES) == [("genome", None, True)]
 
 
+def test_gff_as_r_writes_it(cli, write):
+    text = '"chr"\t"."\t"CDS"\t99001\t1e+05\t"."\t"+"\t"0"\t"ID=a"\n'
+    cli("ingest", "annotation", "d", write("a.gff", text))
+    assert cli.sql(GENES) == [("a", None, "CDS", "+", 99001, 100000)]
+
+
 def test_escapes_are_decoded_and_fasta_gives_lengths(cli, write):
     text = gff("CDS 1 6 + ID=a%3Bb;gene=x%3D'1'") + "##FASTA\n>chr first\nACGT\nACGT\n>p\nAC\n"
     cli("ingest", "annotation", "d", write("a.gff", text))

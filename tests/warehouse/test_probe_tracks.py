@@ -69,6 +69,7 @@ def test_spots_of_one_probe_are_averaged(cli, write):
         ("1130", "11.5", "line 3"),
         ("1130", "0", "line 3"),
         (",-,", ",up,", "'up' is no strand"),
+        (",-,", ",,", "001:1110 has no strand"),
         ("800", "8oo", "line 3"),
         ("DNA1", "RNA1", "two columns"),
         ("NA,700.25\n", "N", "line 4"),
@@ -116,3 +117,5 @@ def test_a_pair_file_needs_its_whole_design(cli, write, tiling):
     assert ".pos" in cli.fails("ingest", "tracks", "d", pair, "--design", alone)
     cut = write("cut.pair", "".join(pair.read_text().splitlines(keepends=True)[:5000]))
     assert "truncated" in cli.fails("ingest", "tracks", "d", cut, "--design", pos)
+    cut = write("cut.pos", "".join(pos.read_text().splitlines(keepends=True)[:5000]))
+    assert ".pos file is truncated" in cli.fails("ingest", "tracks", "d", pair, "--design", cut)

@@ -9,11 +9,11 @@ from .genes import Annotation, Feature
 from .track import LAST_POSITION, note_open_end
 
 _FEATURE = re.compile(
-    rb"(?m)^[^#\t\n][^\t\n]*\t[^\t\n]*\t[^\t\n]+\t\d+\t\d+\t[^\t\n]*\t[-+.?]\t[012.]\t"
+    rb"(?m)^[^#\t\n][^\t\n]*\t[^\t\n]*\t[^\t\n]+\t\d[\d.e+]*\t\d[\d.e+]*\t[^\t\n]*\t\S{1,3}\t\S{1,3}\t\S*[=;.]"
 )
 _FASTA = re.compile(r"\n(?:##FASTA|(?=>))")
 _REGION = re.compile(r"##sequence-region\s+(\S+)\s+\d+\s+([0-9]{1,10})\b")
-_POSITION = re.compile(r"[0-9]{1,10}")
+_POSITION = re.compile(r"[0-9]{1,10}(\.0+)?|[1-9](\.[0-9]{1,5})?[eE]\+0[5-9]")  # R writes 1e+05
 _WANTED = (
     "id|parent|name|gene|gene_id|gene_name|locus_tag|product|description|gene_biotype|biotype"
     "|pseudo|pseudogene|is_circular|orf_classification"
@@ -46,8 +46,13 @@ def read_gff(path: Path, text: bytes) -> Annotation:
     return annotation
 
 
+def _unquoted(cell: str) -> str:
+    """A cell without the quotation marks that R or a spreadsheet put around it."""
+    return cell[1:].removesuffix('"') if cell.startswith('"') else cell
+
+
 def _feature(path: Path, number: int, line: str) -> Feature:
-    cells = [cell.strip() for cell in line.split("\t")]
+    cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
     if len(cells) < 9 or not cells[0]:
         raise file_error(
             path,
@@ -59,11 +64,11 @@ def _feature(path: Path, number: int, line: str) -> Feature:
     if not (_POSITION.fullmatch(start) and _POSITION.fullmatch(end) and strand in (*"+-.?",)):
         problem = f"{start[:20]!r}, {end[:20]!r} and {strand[:20]!r} are no start, end and strand."
         raise file_error(path, number, f"{problem} Correct the line.")
-    if attributes.startswith('"'):  # a spreadsheet quoted the cell
-        attributes = attributes[1:].removesuffix('"')
     qualifiers = {
         name.lower(): unquote(plain or quoted).strip()
         for name, plain, quoted in _QUALIFIER.findall(f";{attributes}")
     }
     strand = strand.replace("?", ".")
-    return Feature(number, unquote(sequence), kind, int(start), int(end), strand, qualifiers)
+    return Feature(
+        number, unquote(sequence), kind, int(float(start)), int(float(end)), strand, qualifiers
+    )

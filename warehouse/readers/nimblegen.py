@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from ..messages import UserError, count, note, some
@@ -80,28 +81,50 @@ def read_pair(grid: Grid, header: Row, design: pl.DataFrame | None) -> Iterator[
             None, "a .pair file has no genome positions. Add --design with its .pos file."
         )
     probe, signal = column_of(header, "PROBE_ID"), column_of(header, "PM")
-    image = header.find("IMAGE_ID")
-    table = Table(grid, header, columns=[c for c in (probe, signal, image) if c is not None])
+    labels = {"image": header.find("IMAGE_ID"), "region": header.find("SEQ_ID")}
+    stated = [column for column in labels.values() if column is not None]
+    table = Table(grid, header, columns=[probe, signal, *stated])
     spots = pl.DataFrame(
         {
             "probe": table.text(probe, required=True),
             "value": table.numbers([signal], missing=numbers.MISSING)[:, 0],
-            "image": "" if image is None else table.text(image, required=True),
+            **{
+                name: None if c is None else table.text(c, required=True)
+                for name, c in labels.items()
+            },
         }
-    ).with_columns(pl.col("value").cast(pl.Float32))
+    ).cast({"value": pl.Float32, "image": pl.String, "region": pl.String})
     images = spots.partition_by("image", as_dict=True, include_key=False)
     for (name,), measured in images.items():
-        absent = design.join(measured, on="probe", how="anti")["probe"]
-        if len(absent) > _MOST_ABSENT * design.height:
-            raise grid.error(
-                None,
-                f"it lacks {len(absent):,} of the design's {design.height:,} probes, such as "
-                f"{absent[0]}. It is truncated, or --design names another array's design.",
-            )
-        if controls := measured.join(design, on="probe", how="anti").height:
-            note(f"{grid.path}: left out {count(controls, 'control spot')}, placed nowhere.")
-        rows = design.join(measured, on="probe", how="left", maintain_order="left").drop("probe")
+        rows = design.join(
+            measured.with_row_index("spot"), on="probe", how="left", maintain_order="left"
+        )
+        _check_match(grid, rows, measured)
+        rows = rows.drop("probe", "spot", "region")
         yield Track(rows, str(name) if len(images) > 1 else None, kind="probes")
+
+
+def _check_match(grid: Grid, rows: pl.DataFrame, spots: pl.DataFrame) -> None:
+    """Raise unless the array has the design's probes, and the design has all but the controls."""
+    absent = rows["probe"].filter(rows["spot"].is_null())
+    if len(absent) > _MOST_ABSENT * rows.height:
+        raise grid.error(
+            None,
+            f"it lacks {len(absent):,} of the design's {rows.height:,} probes, such as "
+            f"{absent[0]!r}. It is truncated, or --design names another array's design.",
+        )
+    is_placed = np.zeros(spots.height, bool)
+    is_placed[rows["spot"].drop_nulls().to_numpy()] = True
+    unplaced = spots.filter(~is_placed)
+    lost = unplaced.join(rows.select("region").unique(), on="region")["probe"]
+    if len(lost) > _MOST_ABSENT * rows.height:
+        raise grid.error(
+            None,
+            f"the design does not place {len(lost):,} probes of its tiled regions, such as "
+            f"{lost.min()!r}. The .pos file is truncated, or is another array's.",
+        )
+    if unplaced.height:
+        note(f"{grid.path}: left out {count(unplaced.height, 'control spot')}.")
 
 
 def _places(table: Table) -> pl.DataFrame:

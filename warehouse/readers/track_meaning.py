@@ -98,6 +98,10 @@ def _by_strand(
 ) -> dict[str, pl.DataFrame]:
     if "strand" in rows.columns:
         stated = rows.partition_by("strand", as_dict=True, include_key=False)
+        if strand is None and len(stated) > 1 and (".",) in stated:
+            name, start, _ = stated[".",][_SPAN].row(0)
+            problem = f"the row at {name}:{start} has no strand, though others do."
+            raise file_error(path, None, f"{problem} Give it one, or add --strand none.")
         if strand is None or (strand != "." and stated.keys() == {(strand,)}):
             return {str(sign): part for (sign,), part in sorted(stated.items())}
         if strand != "." and stated.keys() != {(".",)}:

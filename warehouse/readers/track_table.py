@@ -38,7 +38,8 @@ _GOOD_FLAGS = ("0", "0.0", "false", "no", "ok", "good", *numbers.MISSING)
 
 def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track]:
     """One track for each of the columns `arrays`, or else for each that holds measurements."""
-    header = grid.header_with(_START)
+    named = grid.header_with(_START)
+    header = named or _bedgraph_header(grid)
     if header is None:
         raise grid.error(
             grid.head[0].line,
@@ -57,19 +58,35 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track
     for column, series in zip(columns, values.T, strict=True):
         is_nameless = len(columns) == 1 and header.find(*_SIGNAL) == column
         rows = probes.with_columns(value=pl.Series(series).cast(pl.Float32))
-        yield Track(rows, None if is_nameless else table.names[column], kind=_kind(rows))
+        yield Track(
+            rows, None if is_nameless else table.names[column], kind=_kind(rows) if named else None
+        )
+
+
+def _bedgraph_header(grid: Grid) -> Row | None:
+    """Names for the columns of a bedGraph that R or a spreadsheet saved in its own way."""
+    for row in grid.head:
+        if row.filled == {0, 1, 2, 3} and row.cells[1].isdecimal() and row.cells[2].isdecimal():
+            return Row(row.line, row.line - 1, ["chrom", "chromStart", "chromEnd", "value"])
+        if len(row.filled) > 2:
+            break
+    return None
 
 
 def _probes(table: Table) -> pl.DataFrame:
     header = table.header
     first = column_of(header, *_START)
-    is_bed = header.find("chromStart") == first  # BED's own name for a start that counts from 0
-    start = positions(table, first, least=1 - is_bed) + is_bed
-    end = start
-    if (column := header.find(*_END)) is not None:
-        end = positions(table, column)
-    elif (column := header.find(*_LENGTH)) is not None:
-        end = np.minimum(start.astype(np.int64) + positions(table, column) - 1, LAST_POSITION)
+    start = positions(table, first, least=0)
+    last, length = header.find(*_END), header.find(*_LENGTH)
+    end = start if last is None else positions(table, last)
+    meets = 2 * np.count_nonzero(start[1:] == end[:-1]) > len(start)
+    if last is not None and (meets or header.find("chromStart") == first):  # as BED counts
+        start = start + 1
+    for row in np.flatnonzero(start == 0)[:1]:
+        problem = "positions count from 1. If yours count from 0, add 1 to each start."
+        raise table.error(int(row), problem)
+    if last is None and length is not None:
+        end = np.minimum(start.astype(np.int64) + positions(table, length) - 1, LAST_POSITION)
     spans = {"start_pos": np.minimum(start, end), "end_pos": np.maximum(start, end)}
     probes = pl.DataFrame(spans).cast(pl.Int32).with_columns(sequence=as_sequences(_names(table)))
     if (column := header.find("strand")) is not None:
@@ -110,7 +127,7 @@ def _holds_numbers(cells: pl.Series) -> bool:
     """Whether most of a spread of stated cells start as numbers do, so that typos get named."""
     sample = cells.drop_nulls().gather_every(max(1, len(cells) // 1000))
     stated = sample.filter(~sample.str.to_lowercase().is_in(numbers.MISSING))
-    return 2 * numbers.tidy(stated).str.contains(r"^[-+.,]*\d[-+.,'\deE ]*$").sum() > len(stated)
+    return 2 * numbers.tidy(stated).str.contains(r"^\W*\d[\W\deE]*$").sum() > len(stated)
 
 
 def _named_columns(table: Table, arrays: Sequence[str]) -> list[int]:
@@ -122,11 +139,12 @@ def _named_columns(table: Table, arrays: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _kind(rows: pl.DataFrame) -> str:
-    """Rows that lie end to end and hold zeros or whole numbers are depths of reads."""
-    start, value = pl.col("start_pos"), pl.col("value").fill_nan(None)
-    follows = (start - pl.col("end_pos").shift()) == 1
+def _kind(rows: pl.DataFrame) -> str | None:
+    """Rows are probes, unless they lie end to end and have the zeros or lengths of coverage."""
+    start, end, value = pl.col("start_pos"), pl.col("end_pos"), pl.col("value").fill_nan(None)
+    follows = (start - end.shift()) == 1
     abut = (follows.over("strand") if "strand" in rows.columns else follows).mean() > 0.5
-    counted = (value == 0).mean() > 0.01
-    per_base = (start == pl.col("end_pos")).all() & (value % 1 == 0).all()
-    return "coverage" if rows.select(abut & (counted | per_base)).item() else "probes"
+    zeros = (value == 0).mean() > 0.01
+    per_base = (start == end).all() & (value % 1 == 0).all()
+    uneven = (end - start + 1).max() / 2 > (end - start + 1).min()
+    return None if rows.select(abut & (zeros | per_base | uneven)).item() else "probes"
