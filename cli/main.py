@@ -18,6 +18,7 @@ from .commands import (
     export,
     features,
     fingerprints,
+    panels,
     profiles,
     query,
     report,
@@ -36,7 +37,7 @@ app.add_typer(ingest, name="ingest")
 for module in (profiles, arrays, tracks, sheets, fingerprints):
     ingest.add_typer(module.ingest)
 for module in (
-    *(demo, features, classify, arrays, ecology, fingerprints, transcripts),
+    *(demo, features, classify, panels, arrays, ecology, fingerprints, transcripts),
     *(query, runs, report, export),
 ):
     app.add_typer(module.app)

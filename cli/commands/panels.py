@@ -1,0 +1,5 @@
+"""Probe panels and the array protocol."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Diversity, distances and ordination of community profiles."""
