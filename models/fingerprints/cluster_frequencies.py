@@ -1,8 +1,9 @@
 """Mean distances between clusters of fully called fingerprints, in linear memory.
 
-If a probe is 1 in shares f and g of two clusters, f + g − 2fg of their pairs differ there.
-That is at least ½ where their majorities differ, and 1 where both are also unanimous, so two
-population counts bound a distance from below, and few distances need computing.
+If a probe is 1 in shares f and g of two clusters, f + g − 2fg of their pairs differ there. That
+is at least the first cluster's minority share; plus half its majority's lead, |1 − 2f|, if the
+other's majority differs; plus the whole lead if that one is unanimous. So population counts
+bound a distance from below, and few distances need computing.
 """
 
 import numpy as np
@@ -10,8 +11,6 @@ import numpy as np
 from ...transforms.compiled import compiled
 from .bits import pack, popcount
 from .cluster_rows import TIE
-
-BLOCK = 128
 
 
 class FrequencyClusters:
@@ -34,50 +33,69 @@ class FrequencyClusters:
         _join(self.counts, self.bits, self.cluster, self.slot, a, b, self.live)
 
 
-@compiled(fastmath=True, inline="always")
-def _mismatches(counts: np.ndarray, a: int, b: int) -> float:
-    """Mean mismatches between two clusters. The sum is of whole numbers, so it is exact."""
-    probes = counts.shape[1] - 1
-    size_a, size_b = counts[a, probes], counts[b, probes]
-    total = 0.0
-    for p in range(probes):
-        total += counts[a, p] * size_b + counts[b, p] * (size_a - 2 * counts[a, p])
-    return total / (size_a * size_b)
-
-
 @compiled(fastmath={"reassoc", "contract"})
 def _nearest(
     counts: np.ndarray, bits: np.ndarray, cluster: np.ndarray, own: int, live: int
 ) -> tuple[int, float]:
-    bounds = np.zeros(live, np.int32)  # twice the least possible mean mismatches
-    for word in range(bits.shape[1]):
-        majority, unanimous = bits[0, word], bits[1, word]
-        own_majority, own_unanimous = majority[own], unanimous[own]
-        for j in range(live):
-            differ = majority[j] ^ own_majority
-            bounds[j] += popcount(differ) + popcount(differ & unanimous[j] & own_unanimous)
-    bounds[own] = np.iinfo(np.int32).max
+    """Search in mean mismatches. Their sums are of whole numbers, so they are exact."""
+    probes = counts.shape[1] - 1
+    ones, size = counts[cluster[own], :probes], counts[cluster[own], probes]
+    weights, leads, total, minority = np.empty(probes), np.empty(probes), 0.0, 0.0
+    for p in range(probes):
+        weights[p] = size - 2 * ones[p]
+        leads[p] = abs(weights[p]) / size
+        total += ones[p]
+        minority += (1 - leads[p]) / 2
 
-    lows = np.empty(-(-live // BLOCK), np.int32)
-    for k in range(len(lows)):
-        block = bounds[k * BLOCK : (k + 1) * BLOCK]
-        low = block[0]
-        for j in range(len(block)):
-            low = min(low, block[j])
-        lows[k] = low
+    def mismatches(other: int) -> float:
+        differing = total * counts[other, probes]
+        for p in range(probes):
+            differing += weights[p] * counts[other, p]
+        return differing / (size * counts[other, probes])
 
-    best, least = -1, float(counts.shape[1])
-    first = np.argmin(lows)  # start where the nearest is likeliest
-    for step in range(len(lows)):
-        k = first if step == 0 else step - (step <= first)
-        if lows[k] > 2 * least * TIE:
-            continue
-        for j in range(k * BLOCK, min((k + 1) * BLOCK, live)):
-            if bounds[j] <= 2 * least * TIE:
-                mean = _mismatches(counts, cluster[own], cluster[j])
+    lead, bounds = _bounds(bits, own, live, leads)
+    likeliest = np.int64(bounds[0]) << 32
+    for j in range(live):
+        likeliest = min(likeliest, np.int64(bounds[j]) << 32 | j)
+    best = cluster[likeliest & 0xFFFFFFFF]
+    least = mismatches(best)
+    limit = np.int32(2 * (least * TIE - minority) / lead)
+    hits = np.zeros(-(-live // 8) * 8, np.uint8)
+    for j in range(live):
+        hits[j] = bounds[j] <= limit
+    for k, eight in enumerate(hits.view(np.int64)):  # most are all zero
+        while eight:
+            j = 8 * k + popcount((eight & -eight) - 1) // 8
+            eight &= eight - 1
+            if bounds[j] <= limit:
+                mean = mismatches(cluster[j])
                 if mean * TIE < least or (mean <= least * TIE and cluster[j] < best):
                     best, least = cluster[j], mean
-    return best, least / (counts.shape[1] - 1)
+                    limit = np.int32(2 * (least * TIE - minority) / lead)
+    return best, least / probes
+
+
+@compiled()
+def _bounds(bits: np.ndarray, own: int, live: int, leads: np.ndarray) -> tuple[float, np.ndarray]:
+    """Choose a lead, and count each slot's half leads over the probes where `own` has as much."""
+    lead, most = 1.0, 0.0
+    for candidate in (1.0, 0.875, 0.75, 0.5):
+        reach = 0.0
+        for p in range(len(leads)):
+            reach += candidate * (leads[p] >= candidate)
+        if reach > most:
+            lead, most = candidate, reach
+    bounds = np.zeros(live, np.int32)
+    for word in range(bits.shape[1]):
+        majority, unanimous = bits[0, word], bits[1, word]
+        own_majority, clear = majority[own], 0
+        for bit in range(min(64, len(leads) - 64 * word)):
+            clear |= int(leads[64 * word + bit] >= lead) << bit
+        for j in range(live):
+            differ = (majority[j] ^ own_majority) & clear
+            bounds[j] += popcount(differ) + popcount(differ & unanimous[j])
+    bounds[own] = np.iinfo(np.int32).max
+    return lead, bounds
 
 
 @compiled()

@@ -18,7 +18,7 @@ from .callers import CallOptions, Method
 from .calling import call_probes, stacked
 from .codes import N
 from .errors import Confusion
-from .known import Experiment, experiment_runs, load_experiment, spread
+from .known import Experiment, experiment_runs, load_experiment, overlay
 from .tree import Tree
 from .tree_metrics import compare, require_comparable
 from .upgma import cluster_fingerprints
@@ -78,7 +78,8 @@ def compare_calls(
 
 def _other_truth(experiment: Experiment, path: Path) -> np.ndarray:
     """The file's truth for the measured spots of clones that are no controls."""
-    truth = spread(read_controls(path), experiment.clones, experiment.probes, str(path))
+    truth = np.full_like(experiment.truth, N)
+    overlay(truth, read_controls(path), experiment.clones, experiment.probes, str(path))
     truth[(experiment.truth != N).any(axis=1)] = N
     truth[np.isnan(experiment.intensities)] = N
     if (truth == N).all():

@@ -22,10 +22,6 @@ _CURRENT_PROBES = (
     "SELECT name, arg_max(sequence, run_order) FROM probe_sequences JOIN runs USING (run)"
     " GROUP BY name ORDER BY name"
 )
-_CURRENT_CONTROLS = (
-    "SELECT sample, probe, arg_max_null(truth, run_order) AS value"
-    " FROM controls JOIN runs USING (run) GROUP BY sample, probe"
-)
 
 
 @dataclass(frozen=True)
@@ -66,11 +62,12 @@ def load_experiment(warehouse: Warehouse, runs: Sequence[Run]) -> Experiment:
     truth = np.full(intensities.shape, N, np.int8)
     if known := load_sequences(warehouse, runs, clones, probes, controls_only=True):
         truth[list(known.clone.values())] = known.fingerprints[list(known.clone)]
-    if any(run.kind == CONTROLS for run in runs):
-        stated = spread(_controls(warehouse, runs), clones, probes, "The controls")
-        if conflicts := int((stated + truth == 1).sum()):
-            note(f"The 0/1 matrix overrules the sequences in {count(conflicts, 'cell')}.")
-        truth = np.where(stated == N, truth, stated)
+    stated = np.full_like(truth, N)
+    for run in (run for run in runs if run.kind == CONTROLS):
+        overlay(stated, _controls(warehouse, run), clones, probes, f"Run {run.name}")
+    if conflicts := int(((stated != truth) & (stated != N) & (truth != N)).sum()):
+        note(f"The 0/1 matrix overrules the sequences in {count(conflicts, 'cell')}.")
+    truth = np.where(stated == N, truth, stated)
     truth[np.isnan(intensities)] = N
     if (truth == N).all():
         raise UserError(
@@ -80,13 +77,13 @@ def load_experiment(warehouse: Warehouse, runs: Sequence[Run]) -> Experiment:
     return Experiment(clones, probes, intensities, truth)
 
 
-def spread(matrix: Matrix, clones: list[str], probes: list[str], source: str) -> np.ndarray:
-    """Lay a 0/1 matrix over all clones and probes, with N where it says nothing."""
+def overlay(
+    truth: np.ndarray, matrix: Matrix, clones: list[str], probes: list[str], source: str
+) -> None:
+    """Write a 0/1 matrix into its rows and columns of `truth`, which is clones × probes."""
     rows, columns = align(matrix, clones, probes, source)
-    truth = np.full((len(clones), len(probes)), N, np.int8)
     cells = from_floats(matrix.values[np.ix_(list(rows), list(columns))])
     truth[np.ix_(list(rows.values()), list(columns.values()))] = cells
-    return truth
 
 
 def load_sequences(
@@ -145,10 +142,11 @@ def _intensities(
     return matrix.samples, matrix.features, matrix.values
 
 
-def _controls(warehouse: Warehouse, runs: Sequence[Run]) -> Matrix:
+def _controls(warehouse: Warehouse, run: Run) -> Matrix:
     rows, columns = (
-        warehouse.frame(f"SELECT DISTINCT {axis} FROM controls ORDER BY 1", runs)
+        warehouse.frame(f"SELECT DISTINCT {axis} FROM controls ORDER BY 1", [run])
         for axis in ("sample", "probe")
     )
-    values = pivot(warehouse, _CURRENT_CONTROLS, runs, rows=rows, columns=columns, absent=np.nan)
+    cells = "SELECT sample, probe, truth AS value FROM controls"
+    values = pivot(warehouse, cells, [run], rows=rows, columns=columns, absent=np.nan)
     return Matrix(rows["sample"].to_list(), columns["probe"].to_list(), values, pl.DataFrame())

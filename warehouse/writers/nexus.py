@@ -19,12 +19,13 @@ def nexus(tree: NamedTree, probes: Sequence[str], fingerprints: Mapping[str, str
         "END;",
     ]
     if probes:
+        characters = (f"{i} {quoted(probe)}" for i, probe in enumerate(probes, 1))
         rows = zip(labels, tree.leaves, strict=True)
         lines += [
             "BEGIN CHARACTERS;",
             f"  DIMENSIONS NCHAR={len(probes)};",
             '  FORMAT DATATYPE=STANDARD SYMBOLS="01" MISSING=?;',
-            f"  CHARLABELS {' '.join(map(quoted, probes))};",
+            f"  CHARSTATELABELS {', '.join(characters)};",
             "  MATRIX",
             *(f"    {label} {fingerprints[name].replace('N', '?')}" for label, name in rows),
             "  ;",
