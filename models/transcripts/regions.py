@@ -27,6 +27,9 @@ class Regions:
     accuracy: np.ndarray
     kept: np.ndarray
 
+    def kept_spans(self, label: int) -> np.ndarray:
+        return self.spans[self.kept & (self.label == label)]
+
 
 def draw(
     genes: np.ndarray, silent: np.ndarray, usable: np.ndarray, chains: np.ndarray, *, longest: int
@@ -55,9 +58,12 @@ def draw(
 def screen(
     features: np.ndarray, found: np.ndarray, label: np.ndarray, train: Trainer, *, folds: int
 ) -> Regions:
-    """Score each region by a model trained without its fold, and keep those that score well."""
+    """Score each region by a model trained without its fold, and keep those that score well.
+
+    With `folds` of 0, each region is a fold.
+    """
     labels = spans.cover(found[label == 1], len(features)).astype(np.int8)
-    fold = np.argsort(np.argsort(label, kind="stable")) % min(folds, len(found))
+    fold = np.argsort(np.argsort(label, kind="stable")) % (folds or len(found))
     jobs = [(features, labels, found, fold == each, train) for each in range(fold.max() + 1)]
     accuracy = np.empty(len(found))
     for each, scores in enumerate(run_jobs(_held_out, jobs, label="Screening regions")):

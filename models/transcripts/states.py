@@ -8,6 +8,7 @@ import numpy as np
 from ...transforms.tracks import spans
 from . import geometry, hmsvm, levels, regions
 
+COST, FOLDS = 170.0, 10
 SHORTEST_SEGMENT = 4  # probes
 SEQUENCE_PROBES = 100
 SCREENING_PROBES = 20_000
@@ -47,7 +48,7 @@ def feature_names(*, paper: bool) -> tuple[str, ...]:
 
 
 def learn(
-    profile: Profile, *, paper: bool = False, cost: float = 170.0, folds: int = 10, seed: int = 0
+    profile: Profile, *, paper: bool = False, cost: float = COST, folds: int = FOLDS, seed: int = 0
 ) -> tuple[Model, regions.Regions, np.ndarray]:
     """Return a model trained on the screened regions, the regions, and every probe's state."""
     size = len(profile.axis)
@@ -63,7 +64,7 @@ def learn(
     screened = regions.screen(
         features, found, label, partial(train, most=SCREENING_PROBES), folds=folds
     )
-    expressed, silent = (found[screened.kept & (label == each)] for each in (1, 0))
+    expressed, silent = screened.kept_spans(1), screened.kept_spans(0)
     labels = spans.cover(expressed, size)
     sequences, fitted = found[screened.kept], None
     if not paper:

@@ -1,183 +1,120 @@
-"""The second stage: cut expressed stretches into transcripts, and place their ends.
+"""The second stage: cuts expressed stretches into transcripts where the signal says so."""
 
-Everything here counts in cells (bases of coverage, or probes), from 5′ to 3′.
-"""
-
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from ...transforms.tracks import spans
+from .ends import USUAL_UTR, Cells, Chain
 from .states import SHORTEST_SEGMENT
-from .steps import FALL, RISE, Steps, calibrate
+from .steps import FALL, RISE, calibrate
 
 BASE_WIDTHS, PROBE_WIDTHS = (4, 16, 64), (3, 9, 27)
 CLEAR = 1.5  # the strength of a step that parts two genes
+STRONG = 4.5  # and that of one between close genes, or away from genes
 CLOSE = 40  # bases; genes closer than this leave no room for a promoter or a terminator
-UNLIKELY = 3  # how much stronger a step must be there, or away from genes
 LASTING_FALL = 1.0  # log2; a terminator that lets more than half through does not end an operon
-USUAL_UTR = 100  # bases; a step further from the gene counts for less
-INSIDE = 30  # bases that an end may lie within its gene, since annotated ends can be wrong
+
+Span = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Cells:
-    """The signal at full resolution, with the first stage's answer for each cell.
-
-    `chains` and `genes` are spans of cells, in order. `strands` tells the genes' strands apart
-    where one chain holds both.
-    """
-
-    signal: np.ndarray
-    expressed: np.ndarray
-    chains: np.ndarray
-    genes: np.ndarray
-    strands: np.ndarray
-    bases_per_cell: float
-    cells_per_probe: int
-
-
-def find(cells: Cells) -> np.ndarray:
-    """Return the transcripts' spans: those with genes, then those in what is left."""
-    active = spans.means(cells.expressed, cells.genes) >= 0.5
-    genes, strands = cells.genes[active], cells.strands[active]
-    steps = calibrate(
-        cells.signal, genes, PROBE_WIDTHS if cells.bases_per_cell > 1 else BASE_WIDTHS
-    )
+def find(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """Return the spans of the transcripts with genes, and of those in what is left."""
+    active = np.flatnonzero(spans.means(cells.expressed, cells.genes) >= 0.5)
+    widths = BASE_WIDTHS if cells.per_probe > 1 else PROBE_WIDTHS
+    steps = calibrate(cells.signal, cells.genes[active], widths)
     stretches = spans.runs(cells.expressed, cells.chains)
-    middles = genes.mean(axis=1)
-    found = []
-    for chain in cells.chains:
-        here = (chain[0] <= middles) & (middles < chain[1])
-        within = stretches[slice(*np.searchsorted(stretches[:, 0], chain))]
-        reader = _Chain(cells, steps, chain, within)
-        units = reader.with_genes(genes[here].clip(*chain), strands[here])
-        found += [*units, *reader.without_genes(units)]
-    return np.array(found, np.int64).reshape(-1, 2)
+    with_genes, others = [], []
+    for span in cells.chains:
+        within = stretches[slice(*np.searchsorted(stretches[:, 0], span))]
+        chain = Chain(cells, steps, span, within)
+        genes = cells.genes[active].clip(*span)
+        here = np.unique(spans.overlaps(genes, within)[0])
+        found = _with_ends(chain, _groups(chain, genes[here], cells.forward[active[here]]))
+        with_genes += found
+        others += _without_genes(chain, _array(found))
+    return _array(with_genes), _array(others)
 
 
-@dataclass(frozen=True)
-class _Chain:
-    """Reads the transcripts of one chain, given its expressed `stretches`."""
-
-    cells: Cells
-    steps: Steps
-    chain: np.ndarray
-    stretches: np.ndarray
-
-    def with_genes(self, genes: np.ndarray, strands: np.ndarray) -> list[tuple[int, int]]:
-        """Group expressed genes into transcripts."""
-        groups: list[list[int]] = []
-        for i, (first, last) in enumerate(genes.tolist()):
-            if (
-                not i
-                or strands[i] != strands[i - 1]
-                or self._parts(genes[i - 1, 0], groups[-1][1], first, last)
-            ):
-                groups.append([first, last])
-            groups[-1][1] = max(groups[-1][1], last)
-        limits = [self.chain[0], *(edge for group in groups for edge in group), self.chain[1]]
-        ends = [
-            self._end(RISE if i % 2 else FALL, *limits[i - 1 : i + 2])
-            for i in range(1, len(limits) - 1)
-        ]
-        # With no step or silence of its own, a transcript runs up to its neighbour.
-        placed = [None, *ends, None]
-        for i, end in enumerate(ends, 1):
-            if end is None:
-                outer, reach = (i - 1, min) if i % 2 else (i + 1, max)
-                placed[i] = reach(limits[i], placed[outer] or limits[i])
-        return np.array(placed[1:-1], np.int64).reshape(-1, 2).tolist()
-
-    def without_genes(self, taken: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """Find transcripts in what is expressed and not `taken`."""
-        start, stop = self.chain
-        used = spans.cover(np.array(taken, np.int64).reshape(-1, 2) - start, stop - start)
-        pieces = spans.runs(self.cells.expressed[start:stop] & ~used) + start
-        edges = {edge for span in taken for edge in span}
-        slack = self._probes(SHORTEST_SEGMENT)
-        found = []
-        for first, last in pieces[spans.lengths(pieces) >= slack].tolist():
-            follows, precedes = first in edges, last in edges
-            rise = None if follows else self._best(RISE, first - slack, first + slack)
-            fall = None if precedes else self._best(FALL, last - slack, last + slack)
-            parts = self._split(rise or first, fall or last)
-            # What merely trails from another transcript is not one.
-            if follows and (len(parts) > 1 or fall is None):
-                parts = parts[1:]
-            elif precedes and rise is None:
-                parts = parts[1:]
-            found += [part for part in parts if part[1] - part[0] >= slack]
-        return found
-
-    def _parts(self, previous: int, end: int, first: int, last: int) -> bool:
-        """Say whether the gene first..last leaves the transcript whose genes stop at `end`."""
-        reach, edge = self._bases(USUAL_UTR), self._probes(1)
-        if first < end - reach or last <= end:
-            return False
-        if (~self.cells.expressed[end:first]).sum() >= self._probes(SHORTEST_SEGMENT):
-            return True
-        bar = CLEAR * (UNLIKELY if first - end < self._bases(CLOSE) else 1)
-        upstream = min(end, max(first - reach, (previous + end) // 2))
-        if self._strength(RISE, upstream, first + edge).max(initial=0) > bar:
-            return True
-        signal = self.cells.signal
-        return (
-            signal[previous:end].mean() - signal[first:last].mean() > LASTING_FALL
-            and self._strength(FALL, end - edge, max(first, end) + edge).max(initial=0) > bar
-        )
-
-    def _end(self, direction: int, before: int, edge: int, after: int) -> int | None:
-        """Place the end of a transcript whose outermost gene stops at `edge`.
-
-        `before` and `after` are the edges of genes on either side. The best step near the gene
-        wins, or else the edge of the expressed stretch. None means that neither parts them.
-        """
-        outward, neighbour, own = (-1, before, after) if direction == RISE else (1, after, before)
-        if direction == RISE:
-            index = min(
-                np.searchsorted(self.stretches[:, 1], edge, "right"), len(self.stretches) - 1
-            )
+def _groups(chain: Chain, genes: np.ndarray, forward: np.ndarray) -> list[Span]:
+    """Return the span of each run of genes that nothing parts."""
+    groups: list[Span] = []
+    for i, (first, last) in enumerate(genes.tolist()):
+        joins = i and forward[i] == forward[i - 1]
+        if joins and not _parted(chain, (genes[i - 1, 0], groups[-1][1]), (first, last)):
+            groups[-1] = groups[-1][0], max(groups[-1][1], last)
         else:
-            index = max(np.searchsorted(self.stretches[:, 0], edge) - 1, 0)
-        silence = int(self.stretches[index, direction])
-        utr = self._bases(USUAL_UTR)
-        expressed, room = (silence - edge) * outward, (neighbour - edge) * outward
-        furthest = min(max(expressed + self._probes(3), utr), max(room, utr))
-        deepest = min(max(self._bases(INSIDE), self._probes(3) - expressed), abs(own - edge) // 4)
-        first, last = sorted((edge + outward * furthest, edge - outward * deepest))
-        distance = (np.arange(first, last + 1) - edge) * outward
-        prior = np.sqrt(utr / np.maximum(distance, utr))
-        prior[distance < -self._probes(1)] = 0.5
-        strength = self._strength(direction, first, last + 1)
-        best = int(np.argmax(strength * prior))
-        if strength[best] >= 1:
-            return first + best
-        if expressed >= room and neighbour not in self.chain:
-            return None
-        return edge + outward * max(expressed, -deepest)
+            groups.append((first, last))
+    return groups
 
-    def _split(self, first: int, last: int) -> list[tuple[int, int]]:
-        """Cut a gene-free piece at its strong rises, the strongest first."""
-        slack = self._probes(SHORTEST_SEGMENT + 1)
-        strength = self._strength(RISE, first + slack, last - slack)
-        cuts = [first, last]
-        strong = np.flatnonzero(strength > CLEAR * UNLIKELY)
-        for cell in first + slack + strong[np.argsort(-strength[strong])]:
-            if min(abs(cell - cut) for cut in cuts) >= slack:
-                cuts.append(cell)
-        return list(pairwise(sorted(cuts)))
 
-    def _best(self, direction: int, first: int, last: int) -> int | None:
-        strength = self._strength(direction, first, last)
-        return first + int(strength.argmax()) if strength.max() >= CLEAR else None
+def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
+    """Say whether silence, a rise or a lasting fall lies between two expressed genes."""
+    cells, end, start = chain.cells, upstream[1], downstream[0]
+    reach, probe = cells.count(USUAL_UTR), cells.per_probe
+    if start < end - reach or downstream[1] <= end:  # one gene lies in the other
+        return False
+    if (~cells.expressed[end:start]).sum() >= SHORTEST_SEGMENT * probe:
+        return True
+    least = STRONG if start - end < cells.count(CLOSE) else CLEAR
+    promoters = min(end, max(start - reach, sum(upstream) // 2))
+    if chain.strongest(RISE, promoters, start + probe, least=least):
+        return True
+    fall = cells.signal[slice(*upstream)].mean() - cells.signal[slice(*downstream)].mean()
+    terminator = chain.strongest(FALL, end - probe, max(start, end) + probe, least=least)
+    return fall > LASTING_FALL and terminator is not None
 
-    def _strength(self, direction: int, first: int, last: int) -> np.ndarray:
-        return self.steps.strength(direction, first, last, self.chain)
 
-    def _bases(self, count: int) -> int:
-        return round(count / self.cells.bases_per_cell)
+def _with_ends(chain: Chain, groups: list[Span]) -> list[Span]:
+    """Extend groups of genes to their ends. One with no end of its own runs up to its neighbour."""
+    starts, stops = [], []
+    limits = [(0, chain.span[0] - 1), *groups, (chain.span[1] + 1, 0)]
+    for (_, before), (first, last), (after, _) in zip(limits, groups, limits[2:], strict=False):
+        starts.append(chain.end(RISE, first, room=first - before, length=last - first))
+        stops.append(chain.end(FALL, last, room=after - last, length=last - first))
+    return [
+        (
+            min(first, previous or first) if start is None else start,
+            max(last, following or last) if stop is None else stop,
+        )
+        for (first, last), start, stop, previous, following in zip(
+            groups, starts, stops, [None, *stops], [*starts[1:], None], strict=False
+        )
+    ]
 
-    def _probes(self, count: int) -> int:
-        return count * self.cells.cells_per_probe
+
+def _without_genes(chain: Chain, taken: np.ndarray) -> list[Span]:
+    """Return the transcripts in what is expressed and not `taken`."""
+    origin, size = chain.span[0], chain.span[1] - chain.span[0]
+    free = spans.cover(chain.stretches - origin, size) & ~spans.cover(taken - origin, size)
+    pieces = spans.runs(free) + origin
+    shortest = SHORTEST_SEGMENT * chain.cells.per_probe
+    pieces = pieces[spans.lengths(pieces) >= shortest]
+    found = []
+    for (first, last), (follows, precedes) in zip(pieces, np.isin(pieces, taken), strict=True):
+        rise = chain.strongest(RISE, first - shortest, first + shortest, least=CLEAR)
+        fall = chain.strongest(FALL, last - shortest, last + shortest, least=CLEAR)
+        first = first if follows or rise is None else rise
+        last = last if precedes or fall is None else fall
+        parts = list(pairwise(_cuts(chain, first, last)))
+        # What only trails from a transcript, or leads up to one, is none itself.
+        trails = follows and (len(parts) > 1 or precedes or fall is None)
+        leads = precedes and rise is None
+        found += [part for part in parts[int(trails or leads) :] if part[1] - part[0] >= shortest]
+    return found
+
+
+def _cuts(chain: Chain, first: int, last: int) -> list[int]:
+    """Return the ends of a gene-free piece, and between them its strong rises."""
+    apart = (SHORTEST_SEGMENT + 1) * chain.cells.per_probe
+    strength = chain.strength(RISE, first, last)
+    strong = np.flatnonzero(strength >= STRONG)
+    cuts = [first, last]
+    for cell in first + strong[np.argsort(-strength[strong])]:
+        if min(abs(cell - cut) for cut in cuts) >= apart:
+            cuts.append(cell)
+    return sorted(cuts)
+
+
+def _array(found: list[Span]) -> np.ndarray:
+    return np.array(found, np.int64).reshape(-1, 2)

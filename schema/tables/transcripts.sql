@@ -113,7 +113,7 @@ CREATE TABLE transcripts (
     PRIMARY KEY (run, transcript)
 );
 
--- One row per transcript and gene of which it covers at least half.
+-- One row per transcript and gene that overlap by at least half of the shorter of the two.
 CREATE TABLE transcript_genes (
     run VARCHAR NOT NULL,  -- The transcripts run
     transcript VARCHAR NOT NULL,  -- The transcript

@@ -13,7 +13,7 @@ from .signals import Signals
 def one_read(values: np.ndarray) -> float:
     """Return what one read adds to these consecutive runs of coverage, however they were scaled.
 
-    It is the smallest value, unless nearly all steps between runs are larger.
+    Reads start and end one at a time, so it is the size of the small steps between runs.
     """
     positive, steps = values[values > 0], np.abs(np.diff(values))
     if not len(positive):

@@ -19,7 +19,8 @@ class Layout:
         """`sequences` has the columns sequence, length and circular."""
         self.stranded = UNSTRANDED not in strands
         self.chains = (
-            sequences.join(pl.DataFrame({"strand": strands}), how="cross")
+            sequences.select("sequence", "length", "circular")
+            .join(pl.DataFrame({"strand": strands}), how="cross")
             .sort("sequence", "strand")
             .with_columns(origin=pl.col("length").cum_sum() - pl.col("length"))
         )

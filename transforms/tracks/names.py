@@ -14,6 +14,7 @@ class Replicon:
     name: str
     length: int | None
     extent: int
+    circular: bool = False
 
     def __str__(self) -> str:
         return self.name if self.length is None else f"{self.name} ({self.length:,} bp)"

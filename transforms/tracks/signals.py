@@ -25,6 +25,12 @@ class Signals:
     reference: np.ndarray | None = None
     bases: np.ndarray | None = None
 
+    def expression(self, sample: int, probes: np.ndarray) -> np.ndarray:
+        """Return a sample's log2 level in each span of probes. Reads are averaged as counts."""
+        if self.bases is None:
+            return spans.means(self.normalized[:, sample], probes)
+        return np.log2(1 + spans.means(self.corrected[:, sample], probes).clip(0))
+
 
 def middles(probes: np.ndarray) -> np.ndarray:
     """Return where on the axis each span counts as lying."""

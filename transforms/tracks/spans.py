@@ -34,8 +34,7 @@ def means(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
 def chop(spans: np.ndarray, longest: int) -> np.ndarray:
     """Cut each span into as few equal pieces as leave none over `longest`."""
     counts = -(-lengths(spans) // longest)
-    whole = np.repeat(np.arange(len(spans)), counts)
-    piece = np.arange(len(whole)) - (counts.cumsum() - counts)[whole]
+    whole, piece = _enumerate(counts)
     cuts = np.column_stack([piece, piece + 1]) * lengths(spans)[whole, None]
     return spans[whole, :1] + cuts // counts[whole, None]
 
@@ -44,6 +43,24 @@ def thin(spans: np.ndarray, most_probes: int) -> np.ndarray:
     """Return evenly spread spans that hold about `most_probes` in all, or every span."""
     total = max(int(lengths(spans).sum()), most_probes)
     return spans[np.linspace(0, len(spans) - 1, -(-len(spans) * most_probes // total)).astype(int)]
+
+
+def overlaps(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return, for each pair that overlaps, the row of `ours`, that of `theirs` and the overlap."""
+    order = np.argsort(theirs[:, 0], kind="stable")
+    first = np.searchsorted(np.maximum.accumulate(theirs[order, 1]), ours[:, 0], side="right")
+    counts = (np.searchsorted(theirs[order, 0], ours[:, 1]) - first).clip(0)
+    row, nth = _enumerate(counts)
+    other = order[first[row] + nth]
+    a, b = ours[row], theirs[other]
+    shared = np.minimum(a[:, 1], b[:, 1]) - np.maximum(a[:, 0], b[:, 0])
+    return row[shared > 0], other[shared > 0], shared[shared > 0]
+
+
+def _enumerate(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's index `counts` times over, beside 0, 1, … for each row."""
+    row = np.repeat(np.arange(len(counts)), counts)
+    return row, np.arange(len(row)) - (counts.cumsum() - counts)[row]
 
 
 def _sums(values: np.ndarray, spans: np.ndarray) -> np.ndarray:

@@ -11,8 +11,8 @@ MOST_SWEEPS = 5000
 def smooth(
     position: np.ndarray,
     value: np.ndarray,
-    *,
     bandwidth: float,
+    *,
     cost: float = 1.0,
     epsilon: float = 0.1,
     tolerance: float = 0.01,

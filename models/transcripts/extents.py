@@ -1,0 +1,78 @@
+"""From the states of probes to the transcripts' spans of the axis."""
+
+import numpy as np
+
+from ...transforms.tracks import spans, strands
+from ...transforms.tracks.layout import BIN
+from ...transforms.tracks.prepare import Prepared
+from . import units
+from .ends import Cells
+from .survey import Survey
+
+LEAST_READS = 5  # deep, for a transcript that no gene vouches for
+LEAST_FOLD = 4  # over the background of coverage, likewise
+MOST_LEAKED = 0.15  # the share of the other strand's signal that leakage may explain
+MIRRORED_SHARE = 0.5
+
+
+def stretches(survey: Survey, expressed: np.ndarray) -> np.ndarray:
+    """Return the expressed stretches as they are, as the paper does."""
+    return probes_to_axis(survey, spans.runs(expressed, survey.profile.chains))
+
+
+def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
+    """Return the second stage's transcripts, less the gene-free ones that are not credible."""
+    profile, bases = survey.profile, prepared.signals.bases
+    plus = (prepared.genes["strand"] == "+").to_numpy()
+    if bases is None:
+        cells = Cells(
+            profile.signal, expressed, profile.chains, profile.genes, plus, survey.spacing
+        )
+        with_genes, others = (probes_to_axis(survey, each) for each in units.find(cells))
+    else:
+        by_base = np.repeat(expressed, spans.lengths(prepared.signals.probes))
+        chains, genes = prepared.layout.spans, prepared.gene_spans
+        with_genes, others = units.find(Cells(bases, by_base, chains, genes, plus, per_probe=BIN))
+        floor = max(np.log2(1 + LEAST_READS), survey.background + np.log2(LEAST_FOLD))
+        others = others[spans.means(profile.signal, np.searchsorted(profile.axis, others)) >= floor]
+    others = others[
+        ~_in_silent_gene(prepared, others) & ~_leaked(prepared, survey, expressed, others)
+    ]
+    found = np.vstack([with_genes, others])
+    return found[np.lexsort(found.T[::-1])]
+
+
+def probes_to_axis(survey: Survey, found: np.ndarray) -> np.ndarray:
+    """Put each end halfway to the next probe, or on the last probe of a chain."""
+    axis, chains = survey.profile.axis, survey.profile.chains
+    starts = (axis + np.roll(axis, 1)) // 2 + 1
+    ends = np.roll(starts, -1)
+    starts[chains[:, 0]], ends[chains[:, 1] - 1] = axis[chains[:, 0]], axis[chains[:, 1] - 1] + 1
+    return np.column_stack([starts[found[:, 0]], ends[found[:, 1] - 1]])
+
+
+def _in_silent_gene(prepared: Prepared, found: np.ndarray) -> np.ndarray:
+    """Mark the spans that lie mostly in genes, or hold half of one, though no gene is expressed."""
+    index, gene, shared = spans.overlaps(found, prepared.gene_spans)
+    inside = 2 * np.bincount(index, shared, len(found)) >= spans.lengths(found)
+    inside[index[2 * shared >= spans.lengths(prepared.gene_spans)[gene]]] = True
+    return inside
+
+
+def _leaked(
+    prepared: Prepared, survey: Survey, expressed: np.ndarray, found: np.ndarray
+) -> np.ndarray:
+    """Mark what is far fainter than the other strand, where that is known to leak.
+
+    Leakage varies along a genome. It is known from the library's rate, or from a gene that is
+    mirrored along most of its length.
+    """
+    axis = survey.profile.axis
+    probes = np.searchsorted(axis, found)
+    own = strands.amount(spans.means(survey.profile.smoothed, probes) - survey.background)
+    faint = own <= MOST_LEAKED * strands.amount(spans.means(survey.facing_height, probes))
+    if survey.leaky.any():
+        return faint
+    facing = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
+    mirrored = facing[spans.means(expressed, facing) >= MIRRORED_SHARE]
+    return faint & np.isin(np.arange(len(found)), spans.overlaps(probes, mirrored)[0])

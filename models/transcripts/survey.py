@@ -1,0 +1,76 @@
+"""Makes the profile that the first stage reads: smoothed, and with what must not be learnt from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...transforms.tracks import spans, strands
+from ...transforms.tracks.intergenic import intergenic
+from ...transforms.tracks.prepare import Prepared
+from ...transforms.tracks.signals import middles
+from ...transforms.tracks.svr import smooth
+from ...warehouse.messages import UserError
+from ..jobs import run_jobs
+from .states import Profile
+
+BANDWIDTH_SPACINGS = 4
+BREAK_SPACINGS = 100  # a gap of this many usual spacings ends a chain
+DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, not a measurement
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The profile of the probes that are `present`, which are rows of the prepared signals.
+
+    `facing_height` is the other strand's smoothed signal over the `background`.
+    """
+
+    profile: Profile
+    present: np.ndarray
+    spacing: float
+    bandwidth: float
+    background: float
+    facing_height: np.ndarray
+    leak_rate: float
+    leaky: np.ndarray
+
+
+def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True) -> Survey:
+    """Smooth the pooled signal, by default over four probe spacings, and find its leakage."""
+    present = np.flatnonzero(np.isfinite(prepared.signals.pooled))
+    signal, probes = prepared.signals.pooled[present], prepared.signals.probes[present]
+    if len(signal) < 2 or not np.ptp(signal):
+        raise UserError("The RNA tracks are flat or empty, so there is no transcript to find.")
+    axis = middles(probes)
+    spacing = float(np.median(np.diff(axis)))
+    breaks = np.flatnonzero(np.diff(axis) > BREAK_SPACINGS * spacing) + 1
+    edges = np.append(np.searchsorted(axis, prepared.layout.spans), breaks)
+    chains = spans.runs(np.ones(len(axis), bool), edges)
+    bandwidth = bandwidth or BANDWIDTH_SPACINGS * spacing
+    jobs = [(axis[first:last], signal[first:last], bandwidth) for first, last in chains]
+    smoothed = np.concatenate(run_jobs(smooth, jobs, label="Smoothing"))
+
+    genes = np.searchsorted(axis, prepared.gene_spans)
+    far, alive = intergenic(axis, prepared.gene_spans), _alive(signal)
+    background = float(np.median(smoothed[far & alive] if (far & alive).any() else smoothed))
+    height = smoothed - background
+    facing_genes = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
+    rate = strands.leak_rate(height, genes, facing_genes) if leakage else 0.0
+    facing = _facing_height(prepared, probes, height, spacing)
+    leaky = strands.leaky(height, facing, rate)
+    profile = Profile(axis, signal, smoothed, chains, genes, far, alive & ~leaky)
+    return Survey(profile, present, spacing, bandwidth, background, facing, rate, leaky)
+
+
+def _alive(signal: np.ndarray) -> np.ndarray:
+    flat = spans.runs(np.diff(signal, prepend=np.nan) == 0)
+    return ~spans.cover(flat[spans.lengths(flat) >= DEAD_PROBES], len(signal))
+
+
+def _facing_height(
+    prepared: Prepared, probes: np.ndarray, height: np.ndarray, spacing: float
+) -> np.ndarray:
+    """Return the height of the other strand around each probe: zero where it has no probes."""
+    facing = prepared.layout.opposite(prepared.layout.locate(probes))
+    around = facing + np.array([-spacing, spacing]) * (spans.lengths(facing) > 0)[:, None]
+    return np.nan_to_num(spans.means(height, np.searchsorted(middles(probes), around)))

@@ -1,0 +1,119 @@
+"""From a dataset's tracks and genes to normalized signals on one axis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...warehouse.messages import UserError, note, some
+from . import intensities, strands
+from .coverage import from_coverage
+from .intergenic import intergenic
+from .layout import BIN, Layout
+from .signals import Signals, middles, row_means
+
+LONGEST_PROBE = 200  # bases; a longer run of one log value is cut into bins
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """What is to be analysed. Sequences bear the annotation's names throughout.
+
+    `samples` has the columns sample, role, kind, scale and condition. `read` returns a sample's
+    sequence, strand, start_pos, end_pos, value and copies.
+    """
+
+    samples: pl.DataFrame
+    strands: list[str]
+    sequences: pl.DataFrame
+    genes: pl.DataFrame
+    read: Callable[[str], pl.DataFrame]
+
+    @property
+    def rna(self) -> pl.DataFrame:
+        return self.samples.filter(role="rna")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Signals, with the genes placed on their axis in order (columns `first` and `last`)."""
+
+    layout: Layout
+    genes: pl.DataFrame
+    signals: Signals
+
+    @property
+    def gene_spans(self) -> np.ndarray:
+        return self.genes.select("first", "last").to_numpy()
+
+
+def prepare(tracks: Tracks) -> Prepared:
+    """Normalize the RNA samples in the way that their kind and scale call for."""
+    layout = Layout(tracks.sequences, tracks.strands, tracks.genes)
+    genes = layout.place(tracks.genes).sort("first", "last")
+    if genes.is_empty():
+        raise UserError("The annotation has no gene on the tracks' sequences and strands.")
+    rna = tracks.rna
+    if "probes" in rna["kind"]:
+        signals = _from_arrays(tracks, layout, genes.select("first", "last").to_numpy())
+    else:
+        if unused := tracks.samples.filter(role="dna")["sample"].to_list():
+            note(f"Coverage needs no DNA reference, so {some(unused)} went unused.")
+        signals = from_coverage(layout, map(tracks.read, rna["sample"]))
+    return Prepared(layout, genes, signals)
+
+
+def check_strands(prepared: Prepared, samples: list[str], *, swap: bool) -> pl.DataFrame:
+    """Return each sample's votes of genes, or refuse tracks that lie on the wrong strand."""
+    axis = middles(prepared.signals.probes)
+    own = np.searchsorted(axis, prepared.gene_spans)
+    facing = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
+    counts = [strands.votes(column, own, facing) for column in prepared.signals.raw.T]
+    votes = dict(zip(samples, counts, strict=True))
+    if wrong := [sample for sample in samples if strands.swapped(*votes[sample])]:
+        sense, antisense = votes[wrong[0]]
+        if right := [sample for sample in samples if strands.swapped(*votes[sample][::-1])]:
+            remedy = (
+                f"It is the other way round in {some(right)}: ingest one of the two sets again, "
+                "with the other --strand."
+            )
+        else:
+            remedy = f"Run again {'without' if swap else 'with'} --swap-strands."
+        raise UserError(
+            f"The strands of {some(wrong)} look swapped: in {wrong[0]}, {antisense:,} genes have "
+            f"more signal on the opposite strand and {sense:,} on their own. {remedy}"
+        )
+    rows = [(sample, *pair) for sample, pair in votes.items()]
+    return pl.DataFrame(rows, ["sample", "sense_genes", "antisense_genes"], orient="row")
+
+
+def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:
+    arrays = (_as_probes(tracks.read(sample)) for sample in tracks.samples["sample"])
+    probes, copies, values = intensities.align(layout, arrays)
+    is_rna = (tracks.samples["role"] == "rna").to_numpy()
+    is_log = (tracks.samples["scale"] == "log").to_numpy()
+    conditions = tracks.rna["condition"].to_list()
+    if is_log.all() and is_rna.all():
+        return intensities.from_logs(probes, values, conditions)
+    values[:, is_log] = np.exp2(values[:, is_log])
+    reference = None
+    if not is_rna.all():
+        reference = intensities.single_copy(row_means(intensities.log2(values[:, ~is_rna])), copies)
+        if np.isfinite(reference[np.isfinite(values[:, is_rna]).any(axis=1)]).mean() < 0.5:
+            raise UserError(
+                "Most RNA probes have no DNA value, so the arrays are of different designs. "
+                "Remove the ingest of the DNA arrays with `microprint rm`."
+            )
+    far = intergenic(middles(probes), genes)
+    return intensities.from_intensities(probes, values[:, is_rna], reference, far, conditions)
+
+
+def _as_probes(rows: pl.DataFrame) -> pl.DataFrame:
+    """Drop missing values, and cut long runs into bins."""
+    rows = rows.drop_nulls("value")
+    long = pl.col("end_pos") - pl.col("start_pos") >= LONGEST_PROBE
+    starts = pl.int_ranges("start_pos", pl.col("end_pos") + 1, BIN)
+    bins = rows.filter(long).with_columns(start_pos=starts).explode("start_pos")
+    bins = bins.with_columns(end_pos=pl.min_horizontal(pl.col("start_pos") + BIN - 1, "end_pos"))
+    return pl.concat([rows.filter(~long), bins], how="vertical_relaxed")
