@@ -39,7 +39,7 @@ def train(
 
     question = Question(**vars(study), **vars(scoring))
     asked = Recipe(**vars(recipe))
-    with options.all_or_nothing() as warehouse, workers(**vars(pool)):
+    with session.writing() as warehouse, workers(**vars(pool)):
         run = train(warehouse, dataset, question, asked, permutations=permutations, name=name)
         output.print_training(warehouse, run)
 
@@ -56,7 +56,7 @@ def predict(
     """Label samples with a stored model, or say that they are unlike its library."""
     from ...models.classify.predict import predict
 
-    with options.all_or_nothing() as warehouse:
+    with session.writing() as warehouse:
         run = predict(
             warehouse, model_run, dataset, where=where, average_by=average_by, missing=missing,
             name=name,
@@ -86,7 +86,7 @@ def tune(
 
     question = Question(**vars(study))
     recipe = Recipe("svm", transform, kernel, degree=degree, theta=theta)
-    with options.all_or_nothing() as warehouse, workers(**vars(pool)):
+    with session.writing() as warehouse, workers(**vars(pool)):
         run = tune(
             warehouse, dataset, question, recipe, log2c=log2c, log2gamma=log2gamma, name=name
         )
@@ -116,7 +116,7 @@ def compare_markers(
     from ...models.jobs import workers
 
     question = Question(**vars(study), **vars(scoring))
-    with options.all_or_nothing() as warehouse, workers(**vars(pool)):
+    with session.writing() as warehouse, workers(**vars(pool)):
         run = compare_markers(
             warehouse, dataset, question, models=session.names(models) or [], transform=transform,
             kernel=kernel, largest=largest, name=name,

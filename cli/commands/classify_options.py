@@ -2,19 +2,14 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from ...warehouse.messages import UserError
 from .. import session
-
-if TYPE_CHECKING:
-    from ...warehouse.store import Warehouse
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -40,21 +35,6 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     vars(gathered)["__signature__"] = inspect.Signature(spread)
     gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return gathered
-
-
-@contextmanager
-def all_or_nothing() -> Iterator["Warehouse"]:
-    """As `session.writing`, but a refusal takes back the feature run that was built on the way."""
-    from ...warehouse.maintenance import remove
-
-    with session.writing() as warehouse:
-        try:
-            yield warehouse
-        except UserError:
-            for run in [run for run, is_new in warehouse.outcomes.items() if is_new]:
-                with suppress(UserError):  # another command has built on it meanwhile
-                    remove(warehouse, run.name, cascade=False)
-            raise
 
 
 def _between(low: float, high: float) -> Callable[[float | None], float | None]:

@@ -10,10 +10,10 @@ from . import svm
 from .arrays import Flags, Floats, Ints
 from .folds import jackknife, mixed, shuffled, stratified
 from .model import Answers, Choice, Model, answers, fit, not_converged
-from .preparation import learns_nothing
+from .preparation import learns_nothing, prepare
 from .recipe import Recipe, Setting
 from .samples import Samples, average, codes
-from .search import try_settings
+from .search import knn_trials, svm_trials
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,9 @@ def _jackknife_at_once(
     samples: Samples, recipe: Recipe, setting: Setting, design: Design
 ) -> list[Fold]:
     (folds,) = design.splits(samples)
-    (trial,) = try_settings(samples, recipe, setting.transform, folds, design.seed, svm.BUDGET)
+    values = prepare(samples, setting.transform)[1]
+    task = values @ values.T, samples.classes, folds, recipe, setting.transform
+    (trial,) = knn_trials(*task, design.seed) if setting.k else svm_trials(*task, svm.BUDGET)
     if not trial.converged:
         raise not_converged(setting)
     predicted, runner_up, margin = answers(trial.predicted, trial.scores)

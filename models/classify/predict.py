@@ -31,7 +31,10 @@ def predict(
 ) -> Run:
     trained = warehouse.run(model_run, "train")
     stored = read_model(warehouse, trained)
-    features = replay_features(warehouse, stored.features, dataset, where=where, missing=missing)
+    markers = stored.columns["marker"].drop_nulls().unique().sort().to_list()
+    features = replay_features(
+        warehouse, stored.features, dataset, where=where, missing=missing, markers=markers
+    )
     described, sources = feature_attributes(warehouse, features)
     if dataset == trained.dataset and (
         seen := described["sample"].is_in(stored.names.implode()).sum()

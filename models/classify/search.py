@@ -72,7 +72,7 @@ def ties(hits: Floats) -> Flags:
 
 
 def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
-    """Cross-validate every setting that `recipe` allows. The folds depend on no feature."""
+    """Cross-validate the settings that `recipe` allows. The folds depend on no feature."""
     rng = np.random.default_rng(seed)
     if len(samples) > MOST_SAMPLES:
         hundreds = stratified(samples.classes, samples.groups, -(-len(samples) // 100), rng)
@@ -83,27 +83,41 @@ def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
     count = INNER_FOLDS if len(samples) <= MOST_SAMPLES // 3 else INNER_FOLDS // 2
     folds = stratified(samples.classes, groups, count, rng)
     transforms = suitable(samples) if recipe.transform == "auto" else [recipe.transform]
-    trials = [
-        trial
-        for transform in transforms
-        for trial in try_settings(samples, recipe, transform, folds, seed, BUDGET)
-    ]
-    return Search(trials, samples.classes, groups)
+    found, grams = Search([], samples.classes, groups), {}
+    for transform in transforms:
+        values = prepare(samples, transform)[1]
+        gram = grams[transform] = values @ values.T
+        found.trials.extend(_lda_trials(values, gram, samples.classes, folds, recipe, transform))
+        found.trials.extend(knn_trials(gram, samples.classes, folds, recipe, transform, seed))
+    if found.trials:  # SVMs cost most, so LDA and KNN screen the transforms for them
+        leaders = found.ranked()[0], max(found.trials, key=lambda trial: found.hits(trial).sum())
+        transforms = [t for t in transforms if t in (each.setting.transform for each in leaders)]
+    for transform in transforms:
+        gram = grams[transform]
+        found.trials.extend(svm_trials(gram, samples.classes, folds, recipe, transform, BUDGET))
+    return found
 
 
-def try_settings(
-    samples: Samples, recipe: Recipe, transform: str, folds: Ints, seed: int, budget: int
+def _lda_trials(
+    values: Floats, gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str
 ) -> Iterator[Trial]:
-    """Cross-validate the recipe's settings under one transform, all from one Gram matrix."""
-    values, classes = prepare(samples, transform)[1], samples.classes
-    gram = values @ values.T
     if shrinkages := recipe.shrinkages():
         scored = lda.cross_validate(values, gram, classes, folds, shrinkages)
         for shrinkage, scores in zip(shrinkages, scored, strict=True):
             yield Trial(Setting(transform, "lda", shrinkage=shrinkage), scores.argmax(1), scores)
+
+
+def knn_trials(
+    gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str, seed: int
+) -> Iterator[Trial]:
     for k in recipe.neighbours():
         voted = knn.cross_validate(gram, classes, folds, k, np.random.default_rng(seed))
         yield Trial(Setting(transform, "knn", k=k), *voted)
+
+
+def svm_trials(
+    gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str, budget: int
+) -> Iterator[Trial]:
     for kernel in recipe.kernels(gram):
         matrix = kernel.of_gram(gram)
         penalties = recipe.penalties(matrix)

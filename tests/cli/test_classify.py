@@ -261,7 +261,7 @@ def test_a_fit_that_cannot_converge_is_recorded_and_never_chosen(cli):
     ) == [(True, False, True), (False, True, False)]
 
 
-def test_compare_markers_finds_the_marker_and_train_repeats_the_choice(cli):
+def test_compare_markers_finds_the_marker_and_train_repeats_the_choice(cli, tmp_path):
     folds = ("--folds", 4)
     cli("compare-markers", *ASK, *folds, "--transform", "hellinger", "--name", "compared")
     assert cli.value("SELECT count(*) FROM marker_scores") == 3 * 2 * (1 + 4)
@@ -280,7 +280,38 @@ def test_compare_markers_finds_the_marker_and_train_repeats_the_choice(cli):
         assert "each fold chooses afresh" in outcome.err
     assert cli.value("SELECT count(selection) FROM model_choices WHERE run = 'm-copied'") == 5
     assert cli.sql("SELECT DISTINCT marker FROM model_features") == [("V1",)]
-    cli("predict", "m-compared", "later")
+    ingest(cli, tmp_path, "lean", "V1", simulate("V1", 2))  # the other marker was never run
+    describe(cli, tmp_path, "lean", soil=np.repeat(SOILS, 15))
+    cli("predict", "m-compared", "lean")
     assert (
         cli.value("SELECT count(*) FROM predictions WHERE kind = 'new' AND predicted = actual") > 50
     )
+
+
+def test_missing_intensities_are_imputed_in_training_and_in_new_arrays(cli, tmp_path):
+    for seed, dataset in enumerate(["arrays", "new-arrays"]):
+        logs = np.log2(simulate("V1", seed)).round(2).astype(str)
+        logs[np.random.default_rng(seed).random(logs.shape) < 0.1] = "NA"
+        lines = [",".join(["probe", *(f"s{i:02}" for i in range(60))])]
+        lines += [",".join([f"probe{p}", *row]) for p, row in enumerate(logs.T)]
+        (tmp_path / "arrays.csv").write_text("\n".join(lines))
+        layout = ("--samples-in", "columns", "--scale", "log")
+        cli("ingest", "intensities", dataset, tmp_path / "arrays.csv", *layout)
+        describe(cli, tmp_path, dataset, isolate=np.repeat(SOILS, 15), day=np.arange(60) // 3 % 5)
+    cli(
+        "train",
+        "arrays",
+        "--label",
+        "isolate",
+        "--group",
+        "day",
+        "--average-by",
+        "isolate",
+        "--name",
+        "m",
+    )
+    assert cli.value("SELECT count(*) FROM features WHERE value IS NULL") > 40
+    assert accuracy(cli, "m") > 0.8
+    cli("predict", "m", "new-arrays", "--average-by", "isolate")
+    query = "SELECT predicted FROM predictions WHERE kind = 'new' ORDER BY sample"
+    assert cli.sql(query) == [(soil,) for soil in SOILS]

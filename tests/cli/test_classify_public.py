@@ -3,6 +3,7 @@
 import pytest
 
 RIVER = ("rivers", "--label", "River", "--group", "River,Position,Time")
+SUBJECT = ("hitchip", "--label", "subject", "--independent")
 KNN = ("--model", "knn", "--transform", "none")
 
 
@@ -70,3 +71,34 @@ def test_ravel(cli, data):
     ask = ("ravel", "--label", "Var", "--independent")
     assert right(cli, "knn", *ask, *KNN) == (314, 342)
     assert share(cli, "auto", *ask) >= share(cli, "forest", *ask, "--model", "forest") - 0.03
+
+
+@pytest.fixture(scope="module")
+def hitchip(tmp_path_factory, cli_at, data):
+    cli, folder = cli_at(tmp_path_factory.mktemp("hitchip")), data / "intensities" / "hitchip"
+    layout = ("--samples-in", "columns", "--scale", "linear")
+    cli("ingest", "intensities", "hitchip", folder / "okeefe_assay.csv", *layout)
+    cli("ingest", "samples", "hitchip", folder / "samples.csv")
+    cli("features", "hitchip", "--normalize", "none", "--name", "plain")
+    return cli
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [(("--features", "plain"), 0.717), ((), 0.750), (("--average-by", "subject"), 0.794)],
+    ids=["plain", "normalized", "averaged"],
+)
+def test_hitchip_by_the_papers_recipe(hitchip, options, expected):
+    paper = ("--kernel", "linear", "--c", 1, "--transform", "range", "--interval", "paper")
+    name, forty = f"paper{expected}", ("--folds", 3, "--repeats", 40)  # ten seeds' worth
+    assert share(hitchip, name, *SUBJECT, *forty, *paper, *options) == pytest.approx(
+        expected, abs=0.02
+    )
+    query = f"SELECT accuracy, upper - lower FROM leaderboard WHERE run = '{name}'"
+    ((accuracy, width),) = hitchip.sql(query)
+    assert width == pytest.approx(4 * (accuracy * (1 - accuracy) / 198) ** 0.5)
+
+
+def test_hitchip_by_default(hitchip):
+    assert share(hitchip, "auto", *SUBJECT, "--cv", "kfold", "--folds", 3, "--repeats", 4) >= 0.78
+    assert "is for abundances" in hitchip.fails("train", *SUBJECT, "--transform", "clr")
