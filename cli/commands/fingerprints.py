@@ -1,50 +1,56 @@
 """Clone fingerprint commands: `call`, `cluster`, their comparisons, and their ingests."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from ..session import Dataset, File, Jobs, Name, Scheduler, Seed, writing
+from ...models.fingerprints.call_options import BoxCox, CallOptions, Method, Priors
+from ..session import Dataset, File, Name, Seed, writing
+from .classify_options import WorkerOptions, with_groups
 
 app = typer.Typer()
 ingest = typer.Typer()
 
-Method = Literal["normal", "exponential", "gamma", "gamma-shared", "tree", "threshold"]
-Priors = Annotated[
-    Literal["controls", "equal"],
-    typer.Option(help="Prior odds of hybridizing: as among the probe's controls, or even."),
-]
-BoxCox = Annotated[
-    Literal["classes", "pooled"],
-    typer.Option(help="Fit the normal method's transform with a mean for each class, or with one."),
-]
-Monotone = Annotated[
-    bool, typer.Option(help="Never call a brighter spot 0 where a fainter one is called 1.")
-]
-MinProbability = Annotated[
-    float,
-    typer.Option(min=0.5, max=1, help="Leave as N the calls that are less probable than this."),
-]
-MinControls = Annotated[
-    int, typer.Option(min=1, help="Controls that a probe needs in each class, or its calls are N.")
-]
-MaxP = Annotated[
-    float,
-    typer.Option(
-        min=0,
-        max=1,
-        help="A probe whose classes overlap is N unless a rank test finds its positive controls "
-        "brighter at this level.",
-    ),
-]
-MinLeaf = Annotated[
-    int, typer.Option(min=1, max=10**6, help="Tree method: fewest controls in a leaf.")
-]
-MinGain = Annotated[
-    float,
-    typer.Option(min=0, max=1, help="Tree method: share of the deviance a split must remove."),
-]
+
+@dataclass(frozen=True, kw_only=True)
+class Calling:
+    """The `CallOptions` that all methods share."""
+
+    min_probability: Annotated[
+        float, typer.Option(min=0.5, max=1, help="Leave as N the calls that are less probable.")
+    ] = CallOptions.min_probability
+    priors: Annotated[
+        Priors, typer.Option(help="Prior odds of 1: as among the probe's controls, or even.")
+    ] = CallOptions.priors
+    box_cox: Annotated[
+        BoxCox, typer.Option(help="Normal method: fit λ with a mean for each class, or with one.")
+    ] = CallOptions.box_cox
+    monotone: Annotated[
+        bool, typer.Option(help="Never call a brighter spot 0 where a fainter one is called 1.")
+    ] = CallOptions.monotone
+    min_controls: Annotated[
+        int, typer.Option(min=1, help="Controls that a probe needs in each class, or it is N.")
+    ] = CallOptions.min_controls
+    max_p: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            max=1,
+            help="A probe whose classes overlap is N unless a rank test finds its positive "
+            "controls brighter at this level.",
+        ),
+    ] = CallOptions.max_p
+    min_leaf: Annotated[
+        int, typer.Option(min=1, max=10**6, help="Tree method: fewest controls in a leaf.")
+    ] = CallOptions.min_leaf
+    min_gain: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="Tree method: share of deviance a split must remove."),
+    ] = CallOptions.min_gain
+
+
 Unrooted = Annotated[bool, typer.Option("--unrooted", help="Ignore where the trees are rooted.")]
 TREE_SOURCE = "A run of `cluster`, or a Newick file."
 
@@ -77,35 +83,29 @@ def probes(dataset: Dataset, file: File, name: Name = None) -> None:
 
 
 @app.command()
+@with_groups
 def call(
     dataset: Dataset,
-    method: Annotated[Method, typer.Option(help="How controls decide a call.")] = "normal",
-    min_probability: MinProbability = 0.5,
-    priors: Priors = "controls",
-    box_cox: BoxCox = "classes",
-    monotone: Monotone = True,
-    min_controls: MinControls = 2,
-    max_p: MaxP = 0.05,
-    min_leaf: MinLeaf = 5,
-    min_gain: MinGain = 0.01,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    method: Annotated[
+        Method, typer.Option(help="How controls decide a call.")
+    ] = CallOptions.method,
+    *,
+    calling: Calling,
+    pool: WorkerOptions,
     name: Name = None,
 ) -> None:
     """Turn clones' intensities into fingerprints of 0, 1 and N."""
-    given = dict(locals())
     from ...models.fingerprints import call_run
-    from ...models.fingerprints.callers import CallOptions
     from ...models.jobs import workers
     from .fingerprints_output import show_calls
 
-    with writing() as warehouse, workers(jobs=jobs, scheduler=scheduler):
-        show_calls(
-            warehouse, call_run.call(warehouse, dataset, CallOptions.among(given), name=name)
-        )
+    with writing() as warehouse, workers(**vars(pool)):
+        options = CallOptions(method=method, **vars(calling))
+        show_calls(warehouse, call_run.call(warehouse, dataset, options, name=name))
 
 
 @app.command()
+@with_groups
 def compare_calls(
     dataset: Dataset,
     truth: Annotated[
@@ -115,28 +115,19 @@ def compare_calls(
         ),
     ] = None,
     unrooted: Unrooted = False,
-    min_probability: MinProbability = 0.5,
-    priors: Priors = "controls",
-    box_cox: BoxCox = "classes",
-    monotone: Monotone = True,
-    min_controls: MinControls = 2,
-    max_p: MaxP = 0.05,
-    min_leaf: MinLeaf = 5,
-    min_gain: MinGain = 0.01,
+    *,
+    calling: Calling,
     seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    pool: WorkerOptions,
     name: Name = None,
 ) -> None:
     """Score all six calling methods, and say which to use."""
-    given = dict(locals())
     from ...models.fingerprints import compare_calls_run
-    from ...models.fingerprints.callers import CallOptions
     from ...models.jobs import workers
     from .fingerprints_output import show_method_scores
 
-    with writing() as warehouse, workers(jobs=jobs, scheduler=scheduler):
-        options = CallOptions.among(given)
+    with writing() as warehouse, workers(**vars(pool)):
+        options = CallOptions(**vars(calling))
         run = compare_calls_run.compare_calls(
             warehouse, dataset, options, truth=truth, rooted=not unrooted, seed=seed, name=name
         )

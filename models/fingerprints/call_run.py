@@ -10,7 +10,7 @@ from ...warehouse.draft import Draft
 from ...warehouse.provenance import Plan
 from ...warehouse.readers.matrix import coded
 from ...warehouse.store import Run, Warehouse
-from .callers import CallOptions
+from .call_options import CallOptions
 from .calling import ProbeCalls, call_probes, stacked
 from .codes import N
 from .errors import Confusion

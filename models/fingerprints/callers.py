@@ -1,36 +1,16 @@
 """The six ways to call one probe. Each fits every leave-one-out fold beside the full rule."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from .call_options import CallOptions, Method
 from .codes import N
 from .densities import box_cox, fit_gamma, fit_normal, over_folds, rising_range
 
-Method = Literal["normal", "exponential", "gamma", "gamma-shared", "tree", "threshold"]
 Calls = tuple[np.ndarray, np.ndarray]  # 0, 1 or N, and the probability of 1
-
-
-@dataclass(frozen=True, kw_only=True)
-class CallOptions:
-    """How to call. docs/methods/fingerprints.md says what each option does."""
-
-    method: Method = "normal"
-    priors: Literal["controls", "equal"] = "controls"
-    box_cox: Literal["classes", "pooled"] = "classes"
-    monotone: bool = True
-    min_probability: float = 0.5
-    min_controls: int = 2
-    max_p: float = 0.05
-    min_leaf: int = 5
-    min_gain: float = 0.01
-
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "CallOptions":
-        """Pick the options out of a command's arguments."""
-        return cls(**{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments})
 
 
 @dataclass(frozen=True)

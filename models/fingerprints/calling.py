@@ -7,7 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from ..jobs import run_jobs
-from .callers import CallOptions, Calls, fit
+from .call_options import CallOptions
+from .callers import Calls, fit
 from .codes import N
 from .densities import over_folds
 

@@ -14,7 +14,7 @@ from ...warehouse.provenance import Plan
 from ...warehouse.readers.controls import read_controls
 from ...warehouse.store import Run, Warehouse
 from ..jobs import run_jobs
-from .callers import CallOptions, Method
+from .call_options import CallOptions, Method
 from .calling import call_probes, stacked
 from .codes import N
 from .errors import Confusion

@@ -221,7 +221,7 @@ def test_names_stay_text_in_newick_and_nexus(cli, small, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
-        ("controls", "clone,a,b\nc0,1,0\nc1,1,7\n", "line 3: column 'b' holds '7'"),
+        ("controls", "clone,a,b\nc0,1,0\nc1,1,7\n", "line 3: column 'b' holds 7"),
         ("controls", "clone,a,b\nc0,1,0\nc0,1,1\n", "lines 2 and 3"),
         ("controls", "probe,c0,c1\na,1,0\nb,1,1\n", "clones go in rows"),
         ("controls", ">a\nACGTACGT\n", "ingest sequences"),

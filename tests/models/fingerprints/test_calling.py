@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from microprint.models.fingerprints.callers import CallOptions, Method
+from microprint.models.fingerprints.call_options import CallOptions, Method
 from microprint.models.fingerprints.calling import call_probe
 from microprint.models.fingerprints.codes import N
 from microprint.models.fingerprints.densities import StudentT, fit_gamma, fit_normal
