@@ -1,8 +1,10 @@
 """The `microprint` command: its subcommands, and errors without tracebacks."""
 
+import os
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -96,4 +98,8 @@ def _explain(error: Exception) -> str | None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # pyright: ignore
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    # All is on disk. Unloading the libraries is slow, and Arrow's threads can abort during it.
+    os._exit(status)

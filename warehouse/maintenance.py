@@ -66,7 +66,8 @@ def problems(warehouse: Warehouse) -> list[str]:
         ]
     children = _children(warehouse)
     return [
-        f"{name}: {'; '.join(found)}. Runs built from it: {some(dependents(children, name), most=50)}."
+        f"{name}: {'; '.join(found)}. "
+        f"Runs built from it: {some(dependents(children, name), most=50)}."
         for name, found in faults.items()
         if found and (warehouse.runs_folder / name).exists()  # else it was removed meanwhile
     ] + _reserved_faults(warehouse)

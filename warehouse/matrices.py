@@ -50,8 +50,8 @@ def pivot(
         return matrix.reshape(rows.height, columns.height)
 
     indexed = (
-        f"SELECT row_index::BIGINT * {columns.height} + column_index AS cell, value::DOUBLE AS value"
-        f" FROM ({query}\n) JOIN row_axis USING ({', '.join(rows.columns)})"
+        f"SELECT row_index::BIGINT * {columns.height} + column_index AS cell,"
+        f" value::DOUBLE AS value FROM ({query}\n) JOIN row_axis USING ({', '.join(rows.columns)})"
         f" JOIN column_axis USING ({', '.join(columns.columns)})"
     )
     axes = {

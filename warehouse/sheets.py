@@ -119,7 +119,8 @@ def _add_sheet(
 ) -> None:
     column, key_attribute, matched = _choose_join(warehouse, draft, sources, sheet, known)
     cells = sheet.cells(column)
-    spelled = {name: known.get(name.casefold(), name) for name in cells["attribute"].unique()}
+    names: list[str] = cells["attribute"].unique().to_list()
+    spelled = {name: known.get(name.casefold(), name) for name in names}
     cells = cells.with_columns(pl.col("attribute").replace(spelled))
     _refuse_cycle(warehouse, sources, key_attribute, set(spelled.values()), sheet)
     draft.write("sheet_cells", cells.with_columns(key_attribute=pl.lit(key_attribute)))

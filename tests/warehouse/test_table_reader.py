@@ -124,7 +124,8 @@ def test_numeric_descriptions_stay_out_of_the_features(write, header, described)
 
 
 def test_an_otu_table_with_comments_and_taxonomy(write):
-    text = "# Constructed from biom file\n#OTU ID\tA\tB\ttaxonomy\no1\t1\t2\tk__B; p__F\no2\t3\t4\tk__B\n"
+    text = "# Constructed from biom file\n#OTU ID\tA\tB\ttaxonomy\n"
+    text += "o1\t1\t2\tk__B; p__F\no2\t3\t4\tk__B\n"
     matrix = read(write("otu.txt", text))
     assert (matrix.samples, matrix.values.tolist()) == (["A", "B"], [[1, 3], [2, 4]])
 

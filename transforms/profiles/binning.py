@@ -40,7 +40,7 @@ def rounded(sizes: np.ndarray, width: float) -> Bins:
 def best_windows(
     sizes: np.ndarray, samples: np.ndarray, shares: np.ndarray, *, width: float, shift: float
 ) -> Bins:
-    """Ramette's binning: of every offset in steps of `shift`, that which correlates samples best."""
+    """Ramette's binning: of all offsets in steps of `shift`, that where samples correlate best."""
     candidates = [windows(sizes, width, offset) for offset in np.arange(0, width - 1e-9, shift)]
     scores = [_mean_correlation(samples, bins.locate(sizes), shares) for bins in candidates]
     return candidates[int(np.argmax(np.round(scores, 12)))]

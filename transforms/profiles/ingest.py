@@ -111,7 +111,7 @@ def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
             f"{matrix.features[column]!r} is negative in sample {matrix.samples[row]!r}, so "
             "it is no abundance. List it in --attributes, or use `ingest intensities`.",
         )
-    was_run = ~np.isnan(matrix.values).all(axis=1)
+    was_run = np.count_nonzero(~np.isnan(matrix.values), axis=1) > 0
     if not was_run.all():
         note(f"{grid.path}: all blank, so never run: {some(compress(matrix.samples, ~was_run))}.")
     samples = list(compress(matrix.samples, was_run))

@@ -6,7 +6,7 @@ SHARE = pl.col("signal") / pl.col("signal").sum().over("row")
 
 
 def above_noise(peaks: pl.DataFrame, sigmas: float) -> pl.DataFrame:
-    """Abdo's filter: peaks over `sigmas` times the root mean square of the rest, found in rounds."""
+    """Abdo's filter: peaks over `sigmas` times the root mean square of the rest, in rounds."""
     rest, real = peaks.with_row_index("order"), []
     while rest.height:
         is_real = pl.col("signal") > sigmas * (pl.col("signal") ** 2).mean().over("row").sqrt()

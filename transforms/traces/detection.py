@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 BASELINE_SCANS = 51  # several peaks wide
 SLOPE_SCANS, SLOPE_DEGREE = 15, 3  # about one peak wide
 MIN_HEIGHT = 50.0  # fluorescence units: the usual threshold of sizing software
-MIN_SIGMAS = 3.5  # above the noise, both as measured and once smoothed
+MIN_SIGMAS = 3.0  # above the noise, both as measured and once smoothed
 MIN_HALF_WIDTH = 2  # scans from the top to the valley on each side
 
 

@@ -52,9 +52,9 @@ def match(peaks: Peaks, standard: Standard) -> Fit:
 
 
 def local_southern(scans: np.ndarray, ladder_scans: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Sizes of scans within the ladder: the mean of two curves size = c / (mobility − m₀) + size₀.
+    """Sizes within the ladder: the mean of two curves size = c / (mobility − m₀) + size₀.
 
-    One passes through two fragments below and one above, the other through one below and two above.
+    One passes through two fragments below a scan and one above, the other through one and two.
     """
     above = np.clip(np.searchsorted(ladder_scans, scans), 1, len(sizes) - 1)
     estimates = []

@@ -149,7 +149,7 @@ def _bare(grid: Grid, first: Row) -> pl.DataFrame:
     header = Row(first.line, first.line - 1, [names.get(at, "") for at in range(max(names) + 1)])
     table = Table(grid, header)
     values = table.numbers([*names])
-    rises = (np.diff(values, axis=0) >= 0).all(axis=0)
+    rises = np.diff(values, axis=0).min(axis=0, initial=0) >= 0
     if table.height > 4 and rises[1:].any() and not rises[0]:
         problem = "its first column does not look like sizes. Add a header, such as `size,height`."
         raise grid.error(first.line, problem)

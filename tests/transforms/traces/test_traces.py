@@ -33,7 +33,7 @@ def abif(tags):
 
 
 def simulated(ladder, name=None, fragments=FRAGMENTS):
-    """A raw four-dye trace with a drifting baseline, noise, and primer peaks in the ladder's dye."""
+    """A raw four-dye trace with a drifting baseline, noise, and primer peaks by the ladder."""
     rng, scans = np.random.default_rng(0), np.arange(16_000)
 
     def channel(peaks):
