@@ -72,6 +72,13 @@ def test_a_table_of_genes(cli, write):
     assert cli.sql(SEQUENCES) == [("genome", None, True)]
 
 
+def test_gtf(cli, write):
+    qualifiers = 'gene_id "b1"; transcript_id "t"; gene_name "thrL";'
+    text = gff(*(f"{row} + {qualifiers}" for row in ("gene 100 400", "CDS 100 397")))
+    cli("ingest", "annotation", "d", write("a.gtf", text))
+    assert cli.sql(GENES) == EXPECTED[:1]
+
+
 def test_gff_as_r_writes_it(cli, write):
     text = '"chr"\t"."\t"CDS"\t99001\t1e+05\t"."\t"+"\t"0"\t"ID=a"\n'
     cli("ingest", "annotation", "d", write("a.gff", text))

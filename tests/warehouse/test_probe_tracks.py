@@ -58,6 +58,11 @@ def test_log_values_below_zero_on_both_strands_stay_so(cli, write):
     assert [row[-1] for row in cli.sql(VALUES)] == [-1.5, -2, -3.5, -4]
 
 
+def test_a_header_behind_a_hash_is_no_bedgraph_comment(cli, write):
+    cli("ingest", "tracks", "d", write("a.txt", "#chr\tpos\ta\tb\nc\t5\t100\t200\n"))
+    assert cli.sql(VALUES) == [("a", "c", ".", 5, 5, 100), ("b", "c", ".", 5, 5, 200)]
+
+
 def test_spots_of_one_probe_are_averaged(cli, write):
     cli("ingest", "tracks", "d", write("wt.csv", "pos,signal\n9,100\n1,50\n9,300\n"))
     assert cli.sql(VALUES) == [("wt", "genome", ".", 1, 1, 50), ("wt", "genome", ".", 9, 9, 200)]

@@ -41,6 +41,17 @@ def test_both_strands_of_a_library_in_one_command(cli, write):
     ]
 
 
+def test_a_name_with_pos_is_no_design(cli, write):
+    cli("ingest", "tracks", "d", write("wt.pos.bg", PLUS), write("wt.neg.bg", MINUS))
+    assert cli.sql(VALUES) == BOTH
+
+
+def test_a_strand_without_reads_is_still_a_strand(cli, write):
+    cli("ingest", "tracks", "d", write("wt_minus.bg", "chr\t0\t90\t0\n"))
+    assert cli.sql("SELECT marker, last_pos FROM track_sequences") == [("minus", 90)]
+    assert cli.sql(VALUES) == []
+
+
 def test_strands_in_two_commands_with_flags(cli, write):
     for name, text, strand in (("a.txt", PLUS, "plus"), ("b.txt", MINUS.replace("-", ""), "minus")):
         flags = ("--strand", strand, "--sample", "wt", "--condition", "heat")

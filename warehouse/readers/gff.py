@@ -9,7 +9,8 @@ from .genes import Annotation, Feature
 from .track import LAST_POSITION, note_open_end
 
 _FEATURE = re.compile(
-    rb"(?m)^[^#\t\n][^\t\n]*\t[^\t\n]*\t[^\t\n]+\t\d[\d.e+]*\t\d[\d.e+]*\t[^\t\n]*\t\S{1,3}\t\S{1,3}\t\S*[=;.]"
+    rb"(?m)^[^#\t\n][^\t\n]*\t[^\t\n]*\t[^\t\n]+(\t\d[\d.e+]*){2}\t[^\t\n]*(\t\S{1,3}){2}"
+    rb"\t(\S*[=;.]|gene_id )"
 )
 _FASTA = re.compile(r"\n(?:##FASTA|(?=>))")
 _REGION = re.compile(r"##sequence-region\s+(\S+)\s+\d+\s+([0-9]{1,10})\b")

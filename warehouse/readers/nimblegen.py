@@ -1,5 +1,7 @@
 """NimbleGen .pair intensities, placed on the genome by the design's .pos and .ndf files."""
 
+import glob
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from .grid import Grid, Row
 from .table import Table
 from .track import Track, as_sequences, column_of, positions, strands
 
-_DESIGN_ENDINGS = (".pos", ".ndf")
+_DESIGN_ENDING = re.compile(r"(?i)\.(pos|ndf)(\.(gz|bz2|xz|zst))?$")
 _MOST_ABSENT = (
     0.01  # of the design's probes; a .pair file that lacks more is cut or of another design
 )
@@ -20,17 +22,17 @@ _STRAND_WORDS = {"+": r"(?i)FORWARD|FWD|\dFS\d", "-": r"(?i)REVERSE|(^|_)REV(_|$
 
 
 def is_design(path: Path) -> bool:
-    return any(suffix.lower() in _DESIGN_ENDINGS for suffix in path.suffixes[-2:])
+    return bool(_DESIGN_ENDING.search(path.name))
 
 
 def design_files(given: Sequence[Path]) -> list[Path]:
     """The files given, and the .pos or .ndf of the same name beside one that came alone."""
-    if len(given) != 1:
+    if len(given) != 1 or not (ending := _DESIGN_ENDING.search(given[0].name)):
         return list(given)
-    path = given[0]
-    swaps = [pair for a, b in (_DESIGN_ENDINGS, (".POS", ".NDF")) for pair in ((a, b), (b, a))]
-    others = (path.parent / path.name.replace(a, b) for a, b in swaps if a in path.name)
-    return [path, *(other for other in others if other.is_file())]
+    stem = given[0].name[: ending.start()]
+    beside = sorted(given[0].parent.glob(f"{glob.escape(stem)}.*"))
+    others = (path for path in beside if _DESIGN_ENDING.fullmatch(path.name, len(stem)))
+    return [*given, *(path for path in others if ending[1] not in path.name[len(stem) :])][:2]
 
 
 def read_design(paths: Sequence[Path]) -> pl.DataFrame:
@@ -83,7 +85,7 @@ def read_pair(grid: Grid, header: Row, design: pl.DataFrame | None) -> Iterator[
     probe, signal = column_of(header, "PROBE_ID"), column_of(header, "PM")
     labels = {"image": header.find("IMAGE_ID"), "region": header.find("SEQ_ID")}
     stated = [column for column in labels.values() if column is not None]
-    table = Table(grid, header, columns=[probe, signal, *stated])
+    table = Table(grid, header, columns=[probe, signal, *stated], numeric=[signal])
     spots = pl.DataFrame(
         {
             "probe": table.text(probe, required=True),

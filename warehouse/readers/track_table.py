@@ -8,7 +8,7 @@ import polars as pl
 
 from ..messages import count, note, some
 from . import numbers
-from .grid import Grid, Row
+from .grid import Grid, Row, key
 from .table import Table
 from .track import (
     END_COLUMNS,
@@ -32,6 +32,10 @@ _DESCRIPTIVE = (
     *("", "id", "probe", "probe id", "probe name", "name", "index", "row", "col", "column"),
     *("x", "y", "gc", "gc content", "tm", "probe sequence", "gene", "locus tag", "seq id"),
 )
+_NO_ARRAYS = {
+    *map(key, (*SEQUENCE_COLUMNS, *_START, *_END, *_LENGTH, *_COPIES, *_FLAG, *_DESCRIPTIVE)),
+    "strand",
+}
 _SIGNAL = ("value", "signal", "intensity", "score", "coverage", "depth", "count", "counts", "pm")
 _GOOD_FLAGS = ("0", "0.0", "false", "no", "ok", "good", *numbers.MISSING)
 
@@ -40,15 +44,12 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track
     """One track for each of the columns `arrays`, or else for each that holds measurements."""
     named = grid.header_with(_START)
     header = named or _bedgraph_header(grid)
-    if header is None:
-        raise grid.error(
-            grid.head[0].line,
-            "it is no bigWig, bedGraph, wiggle or NimbleGen .pair file, and no probe table either, "
-            "as no column is named position or start. See docs/formats/tracks.md.",
-        )
-    table = Table(grid, header)
+    others = [column for column, name in enumerate(header.keys) if name not in _NO_ARRAYS]
+    top = [row.cells for row in grid.head if row.line > header.last_line]
+    numeric = [c for c in others if _holds_numbers(pl.Series([r[c] for r in top if c < len(r)]))]
+    table = Table(grid, header, numeric=numeric)
     probes = _probes(table)
-    columns = _named_columns(table, arrays) if arrays else _array_columns(table)
+    columns = _named_columns(table, arrays) if arrays else _array_columns(table, others, numeric)
     values = table.numbers(columns, missing=numbers.MISSING)
     if (flag := header.find(*_FLAG)) is not None:
         flagged = ~table.text(flag).fill_null("").str.to_lowercase().is_in(_GOOD_FLAGS).to_numpy()
@@ -63,14 +64,13 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track
         )
 
 
-def _bedgraph_header(grid: Grid) -> Row | None:
+def _bedgraph_header(grid: Grid) -> Row:
     """Names for the columns of a bedGraph that R or a spreadsheet saved in its own way."""
-    for row in grid.head:
-        if row.filled == {0, 1, 2, 3} and row.cells[1].isdecimal() and row.cells[2].isdecimal():
-            return Row(row.line, row.line - 1, ["chrom", "chromStart", "chromEnd", "value"])
-        if len(row.filled) > 2:
-            break
-    return None
+    row = next((row for row in grid.head if len(row.filled) > 2), grid.head[0])
+    if row.filled == {0, 1, 2, 3} and row.cells[1].isdecimal() and row.cells[2].isdecimal():
+        return Row(row.line, row.line - 1, ["chrom", "chromStart", "chromEnd", "value"])
+    problem = "it is no bigWig, bedGraph, wiggle or NimbleGen .pair file."
+    raise grid.error(row.line, f"{problem} A probe table needs a column named position or start.")
 
 
 def _probes(table: Table) -> pl.DataFrame:
@@ -105,11 +105,11 @@ def _names(table: Table) -> pl.Series:
     return pl.repeat(UNNAMED_SEQUENCE, table.height, eager=True)
 
 
-def _array_columns(table: Table) -> list[int]:
-    known = (*SEQUENCE_COLUMNS, *_START, *_END, *_LENGTH, *_COPIES, *_FLAG, *_DESCRIPTIVE, "strand")
-    described = set(Row(0, 0, list(known)).keys)
-    others = [column for column in table.columns if table.header.keys[column] not in described]
-    columns = [c for c in others if _holds_numbers(table.text(c))]
+def _array_columns(table: Table, others: list[int], numeric: list[int]) -> list[int]:
+    """Those of the `others` that are `numeric` in the first rows, or hold numbers further down."""
+    sure, used = set(numeric), set(table.columns)
+    others = [column for column in others if column in used]
+    columns = [c for c in others if c in sure or _holds_numbers(table.text(c))]
     if ignored := [table.names[column] for column in others if column not in columns]:
         note(f"{table.grid.path}: ignored columns that hold no numbers: {some(ignored)}.")
     if not columns:
@@ -125,7 +125,7 @@ def _array_columns(table: Table) -> list[int]:
 
 def _holds_numbers(cells: pl.Series) -> bool:
     """Whether most of a spread of stated cells start as numbers do, so that typos get named."""
-    sample = cells.drop_nulls().gather_every(max(1, len(cells) // 1000))
+    sample = cells.cast(pl.String).drop_nulls().gather_every(max(1, len(cells) // 1000))
     stated = sample.filter(~sample.str.to_lowercase().is_in(numbers.MISSING))
     return 2 * numbers.tidy(stated).str.contains(r"^\W*\d[\W\deE]*$").sum() > len(stated)
 

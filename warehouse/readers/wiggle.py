@@ -26,6 +26,7 @@ _BEDGRAPH_ROW = rb"[ \t]*\S[^\t\n]*?[ \t]+-?\d[\d.e+]*[ \t]+\d[\d.e+]*[ \t]+\S+[
 _OPENING = re.compile(
     rb'(?i)(?:[ \t]*(?:"?#.*)?\n)*+(?:[ \t]*"?' + _KEYWORD + b"|" + _BEDGRAPH_ROW + b")"
 )
+_TABLE_HEADER = re.compile(rb"(?im)^#\S*[ \t]+pos(ition)?[ \t]")
 _FOUR_FIELDS = re.compile(rb"(?m)^[ \t]*+\S++([ \t]++\S++){3}")
 _SETTING = re.compile(r"""(\w+)=(?:"+([^"]*)"|'([^']*)'|(\S+))""")
 
@@ -59,7 +60,8 @@ class _Piece:
 
 
 def is_wiggle(text: bytes) -> bool:
-    return bool(_OPENING.match(text[:100_000]))
+    opening = _OPENING.match(text[:100_000])
+    return bool(opening) and not _TABLE_HEADER.search(opening[0])
 
 
 def read_wiggle(path: Path, text: bytes) -> list[Track]:
