@@ -24,7 +24,7 @@ from .study import Question, Study, load_study
 # Runs that chose features from labels, and so can stand in for a feature run. Each module has
 # `reselect(warehouse, run, study) -> (Selection, Selector)`: what the run chose, for the stored
 # model, and the procedure by which it chose, to repeat in each training fold.
-SELECTING = {"compare-markers": ".comparison"}
+SELECTING = {"compare-markers": ".comparison", "rank-features": ".ranking"}
 
 
 def train(

@@ -1,0 +1,114 @@
+"""How few features will do: every panel size scored, and the choice of a size itself held out."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs import run_jobs
+from .arrays import Flags, Floats, Ints
+from .elimination import Elimination, eliminate, panel, rank
+from .evaluation import Design, Fold, Tests, tested
+from .markers import smallest_as_good
+from .recipe import Selection
+from .samples import Samples, codes
+from .search import group_hits, ties
+
+INNER_FOLDS = 5
+INNER_FOLDS_TO_AVERAGE = 3  # few enough that replicates meet in a fold
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How a panel is chosen: a stated size, or the smallest that keeps a stated accuracy.
+
+    With neither, or if no size keeps it, the panel is the smallest that ties with the best.
+    """
+
+    elimination: Elimination
+    size: int | None = None
+    accuracy: float | None = None
+
+
+class Curve(NamedTuple):
+    """Held-out results at each size of an elimination, the largest first."""
+
+    tests: list[Tests]
+    as_good_as_best: Flags
+    chosen: int  # the place of the size that the rule picks
+
+
+class Ranked(NamedTuple):
+    curve: Curve
+    fold_rankings: Ints  # training fold × columns, from the best to the worst
+    nested: list[Fold]  # each at the size that its training samples alone favour
+
+
+def rank_in_folds(samples: Samples, rule: Rule, design: Design) -> Ranked:
+    """Eliminate in each training fold, and test each of its panels on the fold held out."""
+    jobs = [(samples, rule, design, *split) for split in design.held(samples)]
+    results = run_jobs(_one_fold, jobs, label="Folds")
+    by_fold, rankings, places = zip(*results, strict=True)
+    nested = [folds[place] for folds, place in zip(by_fold, places, strict=True)]
+    return Ranked(_curve(samples, rule, list(by_fold)), np.array(rankings), nested)
+
+
+def select_panel(
+    rule: Rule, groups: Ints, pools: Ints | None, samples: Samples, seed: int
+) -> Selection:
+    """The choice that `rank_in_folds` makes in a training fold.
+
+    With the rule and the whole study's groups and pools bound, it is a Selector.
+    """
+    pools = None if pools is None else pools[np.isin(groups, samples.groups)]
+    size = rule.elimination.sizes[_choose(samples, rule, pools, seed)]
+    return panel(samples, rank(samples, rule.elimination)[:size])
+
+
+def _one_fold(
+    samples: Samples, rule: Rule, design: Design, repeat: int, fold: int, held: Flags
+) -> tuple[list[Fold], Ints, int]:
+    pools = None if design.pools is None else design.pools[~held]
+    place = _choose(samples.rows(~held), rule, pools, design.seed)
+    return *_test_sizes(samples, rule, design, repeat, fold, held), place
+
+
+def _test_sizes(
+    samples: Samples, rule: Rule, design: Design, repeat: int, fold: int, held: Flags
+) -> tuple[list[Fold], Ints]:
+    """One split's tests at each size, and its training samples' ranking."""
+    folds, dropped = [], []
+    for model, columns in eliminate(samples.rows(~held), rule.elimination):
+        folds.append(tested(model, samples, design.pools, repeat, fold, held))
+        dropped.append(columns)
+    return folds, np.concatenate(dropped)[::-1]
+
+
+def _choose(samples: Samples, rule: Rule, pools: Ints | None, seed: int) -> int:
+    """The place of the size that the rule picks from inner folds of these samples."""
+    if rule.size:
+        return rule.elimination.sizes.index(rule.size)
+    if not np.ptp(samples.groups):  # one group of a paired design: split its samples
+        samples = replace(samples, groups=np.arange(len(samples)))
+    if pools is not None:  # shuffled labels can cut across pools
+        pools = codes(pools * (samples.classes.max() + 1) + samples.classes)
+    design = Design(INNER_FOLDS if pools is None else INNER_FOLDS_TO_AVERAGE, 1, pools, seed)
+    by_fold = [_test_sizes(samples, rule, design, *split)[0] for split in design.held(samples)]
+    return _curve(samples, rule, by_fold).chosen
+
+
+def _curve(samples: Samples, rule: Rule, by_fold: list[list[Fold]]) -> Curve:
+    tests = [Tests.of(list(folds)) for folds in zip(*by_fold, strict=True)]
+    rows = tests[0].rows
+    groups = codes(samples.groups[rows])
+    hits = np.array([group_hits(groups, each.predicted == samples.classes[rows]) for each in tests])
+    return Curve(tests, ties(hits), _pick(rule, hits, len(rows)))
+
+
+def _pick(rule: Rule, hits: Floats, tests: int) -> int:
+    sizes = rule.elimination.sizes
+    if rule.size:
+        return sizes.index(rule.size)
+    if rule.accuracy and (keeps := hits.sum(axis=1) / tests >= rule.accuracy).any():
+        return int(np.flatnonzero(keeps)[-1])
+    return smallest_as_good(hits, sizes)
