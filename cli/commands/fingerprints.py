@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from ...models.fingerprints.call_options import BoxCox, CallOptions, Method, Priors
+from ...warehouse.messages import UserError
 from ..session import Dataset, File, Name, Seed, writing
 from .classify_options import WorkerOptions, with_groups
 
@@ -136,9 +137,21 @@ def compare_calls(
 
 @app.command()
 def cluster(
-    source: Annotated[str, typer.Argument(metavar="CALLS_RUN", help="A run of `call`.")],
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN", help="A run of `call`; or, for samples, of `ecology` or `features`."
+        ),
+    ],
+    distance: Annotated[
+        Literal["bray-curtis", "jaccard", "hellinger"] | None,
+        typer.Option(help="Samples: the distance between profiles (default: bray-curtis)."),
+    ] = None,
     cut: Annotated[
-        float, typer.Option(min=0, help="Groups are the clusters joined at up to this distance.")
+        float,
+        typer.Option(
+            min=0, max=1000, help="Groups are the clusters joined at up to this distance."
+        ),
     ] = 0.1,
     library: Annotated[
         str | None,
@@ -152,20 +165,30 @@ def cluster(
     ] = 0.25,
     name: Name = None,
 ) -> None:
-    """Build the UPGMA tree of fingerprints, group the clones and name them."""
+    """Build a UPGMA tree of clones' fingerprints or samples' profiles, and group its leaves."""
+    from ...models.ecology.sample_tree import cluster_samples
     from ...models.fingerprints import cluster_run
     from .fingerprints_output import show_clusters
 
     with writing() as warehouse:
-        run = cluster_run.cluster(
-            warehouse,
-            warehouse.run(source, "call"),
-            cut=cut,
-            library=library,
-            references=references,
-            max_distance=max_distance,
-            name=name,
-        )
+        given = warehouse.run(source, "call", "ecology", "features")
+        if given.kind != "call":
+            column = (distance or "bray-curtis").replace("-", "_")
+            run = cluster_samples(
+                warehouse, given, distance=column, cut=cut, library=library, name=name
+            )
+        elif distance:
+            raise UserError("--distance is for samples' profiles. Leave it out for a run of calls.")
+        else:
+            run = cluster_run.cluster(
+                warehouse,
+                given,
+                cut=cut,
+                library=library,
+                references=references,
+                max_distance=max_distance,
+                name=name,
+            )
         show_clusters(warehouse, run)
 
 
