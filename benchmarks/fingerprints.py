@@ -67,6 +67,7 @@ def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     for least in (0.5, 0.9):  # compile before anything is timed
         microprint(warm, "call", "d", "--min-probability", least, "--name", least)
         microprint(warm, "cluster", least)
+    microprint(warm, "compare-calls", "d")
     yield from _calls(scratch, rng)
     yield from _clusters(scratch, rng)
     yield from _agreement(scratch, rng)
@@ -179,7 +180,7 @@ def _ecoli(warehouse: Path, folder: Path) -> Iterator[Figure]:
     )
     for method, error, uncalled in scores.rows():
         target = ("at most 13%, no N", error <= 0.13 and not uncalled) if method == "normal" else ()
-        what = f"ecoli_calls, error on the 6,926 spots that are no controls, `{method}`"
+        what = f"ecoli_calls, error on the clones that are no controls, `{method}`"
         yield Figure(what, f"{error:.1%} of calls; {uncalled:.0%} N", *target)
 
 

@@ -6,6 +6,7 @@ from Bio import Phylo
 from Bio.Nexus import Nexus
 
 from microprint.cli.demo.fingerprints import simulate
+from microprint.models.fingerprints import cluster_run, tree_metrics
 
 MATRIX = ("--samples-in", "rows", "--scale", "linear")
 TRUTH = {f"c{i}": bits for i, bits in enumerate(["001", "011", "110", "100"] * 3)}
@@ -234,6 +235,17 @@ def test_bad_files(cli, small, write, kind, text, message):
     small(controls=None)
     assert message in cli.fails("ingest", kind, "d", write("bad.txt", text))
     assert "has no controls" in cli.fails("call", "d")
+
+
+def test_limits(cli, small, monkeypatch):
+    small({"x": "1N0"})
+    cli("call", "d", "--name", "k")
+    cli("cluster", "k", "--name", "t")
+    monkeypatch.setattr(cluster_run, "MOST_KINDS_WITH_N", 4)
+    monkeypatch.setattr(tree_metrics, "MOST_LEAVES", 11)
+    assert "past the limit" in cli.fails("cluster", "k", "--cut", 0)
+    assert "past the limit" in cli.fails("compare-trees", "t", "t")
+    assert "past the limit" in cli.fails("compare-calls", "d")
 
 
 def test_comparing_files(cli, write):

@@ -70,7 +70,7 @@ def _is_number(word: str) -> bool:
 
 def _problem(state: str, found: str, text: str) -> str:
     if text.lstrip()[:6].upper() == "#NEXUS":
-        return "this is a NEXUS file. Save the tree as Newick (in PAUP: savetrees format=newick)."
+        return "this is a NEXUS file. Save the tree as Newick."
     if state == "end":
         return "more follows the first tree. Keep one tree in the file."
     if not found:

@@ -9,7 +9,7 @@ _BY_LETTER = {rank[0]: rank for rank in RANKS} | {"k": "kingdom", "t": "strain"}
 _PREFIXED = re.compile(r"([dkpcofgst])(?:__|:)(.*)")
 _PLACEHOLDERS = {"", "na", "unclassified", "uncultured", "unidentified", "unknown"}
 # Where the lineage starts in a header: SINTAX; QIIME, GTDB and UNITE; SILVA and mothur.
-_STARTS = (r";\s*tax=", r"[\s|]+(?=[dk]__)", r"\s+(?=[^\s;=]+;[^=]+;[^=]*$)")
+_STARTS = (r";\s*tax=", r"(?<![\s|])[\s|]++(?=[dk]__)", r"(?<!\s)\s++(?=[^\s;=]+;[^=]+;[^=]*$)")
 
 
 def split_header(header: str) -> tuple[str, Lineage]:
