@@ -57,7 +57,7 @@ def _nearest(
     likeliest = np.int64(bounds[0]) << 32
     for j in range(live):
         likeliest = min(likeliest, np.int64(bounds[j]) << 32 | j)
-    best = cluster[likeliest & 0xFFFFFFFF]
+    best = int(cluster[likeliest & 0xFFFFFFFF])
     least = mismatches(best)
     limit = np.int32(2 * (least * TIE - minority) / lead)
     hits = np.zeros(-(-live // 8) * 8, np.uint8)
