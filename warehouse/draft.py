@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -72,6 +73,19 @@ def _as_frame(rows: Any) -> pl.DataFrame:
     return pl.DataFrame(rows, infer_schema_length=None, strict=False)
 
 
+def _arrow_type(declared: str) -> pa.DataType:
+    return _CODED if declared == "VARCHAR" else TYPES[declared][1]
+
+
+def _coded(codes: np.ndarray | pa.Array, dictionary: pa.Array) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(codes, dictionary, safe=False)
+
+
+def _joined(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """Text chunks as one, under one dictionary. Equal dictionaries are not hashed again."""
+    return column.combine_chunks() if column.type == _CODED else column
+
+
 class _TableFile:
     """Streams frames into one Parquet file with exactly the DDL's types."""
 
@@ -79,6 +93,7 @@ class _TableFile:
         self._table, self._path = table, table_file(folder, table.name)
         self._writer: pq.ParquetWriter | None = None
         self._waiting: list[pa.Table] = []
+        self._enums: dict[str, tuple[pl.Enum, pa.Array]] = {}  # each column's latest, converted
 
     def append(self, frame: pl.DataFrame, constants: Mapping[str, str]) -> None:
         if unknown := set(frame.columns) - set(self._table.names):
@@ -87,13 +102,13 @@ class _TableFile:
             arrays = {}
             for column in self._table.columns:
                 if column.name in constants:
-                    value = constants[column.name]
-                    series = pl.repeat(value, part.height, dtype=pl.Enum([value]), eager=True)
+                    codes = np.zeros(part.height, np.int32)
+                    array = _coded(codes, pa.array([constants[column.name]], pa.large_string()))
                 elif column.name in part.columns:
-                    series = part[column.name]
+                    array = self._convert(part[column.name], column.name, column.type)
                 else:
-                    series = pl.repeat(None, part.height, eager=True)
-                arrays[column.name] = self._convert(series, column.name, column.type)
+                    array = pa.nulls(part.height, _arrow_type(column.type))
+                arrays[column.name] = array
             self._waiting.append(pa.table(arrays))
             if sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP // 2:
                 self._write_waiting()
@@ -108,7 +123,11 @@ class _TableFile:
     def _convert(self, series: pl.Series, name: str, declared: str) -> pa.Array:
         polars_type, arrow_type = TYPES[declared]
         given = series.dtype
-        if declared == "VARCHAR" and isinstance(given, pl.Enum | pl.Categorical):
+        if declared == "VARCHAR" and isinstance(given, pl.Enum):
+            if name not in self._enums or self._enums[name][0] != given:
+                self._enums[name] = given, given.categories.to_arrow().cast(pa.large_string())
+            return _coded(series.to_physical().cast(pl.Int32).to_arrow(), self._enums[name][1])
+        if declared == "VARCHAR" and given == pl.Categorical:
             return series.to_arrow().cast(_CODED)
         widens = given.is_integer() or (given.is_float() and polars_type.is_float())
         if not (given == polars_type or given == pl.Null or (widens and polars_type.is_numeric())):
@@ -119,9 +138,7 @@ class _TableFile:
     def _write_waiting(self) -> pq.ParquetWriter:
         if self._writer is None:
             columns = self._table.columns
-            fields = [
-                (c.name, _CODED if c.type == "VARCHAR" else TYPES[c.type][1]) for c in columns
-            ]
+            fields = [(c.name, _arrow_type(c.type)) for c in columns]
             self._writer = pq.ParquetWriter(
                 self._path,
                 pa.schema(fields),
@@ -130,6 +147,7 @@ class _TableFile:
                 store_schema=False,  # so that every reader sees plain text columns
             )
         if self._waiting:
-            self._writer.write_table(pa.concat_tables(self._waiting).unify_dictionaries())
+            table = pa.concat_tables(self._waiting)
+            self._writer.write_table(pa.table([*map(_joined, table.columns)], table.column_names))
             self._waiting = []
         return self._writer

@@ -26,7 +26,7 @@ COMMANDS = (
     "ingest samples strains arrays/targets.txt",
     "features strains --replicates-by isolate --name strain-features",
     "train strains --label isolate --independent --features strain-features"
-    " --cv kfold --folds 3 --repeats 4 --name strain-model",
+    " --folds 3 --repeats 4 --average-by isolate --name strain-model",
     "ingest intensities new-strains arrays/new/*.gpr",
     "ingest samples new-strains --from-names '(?P<specimen>.+)_r\\d'",
     "predict strain-model new-strains --average-by specimen --name strain-predictions",

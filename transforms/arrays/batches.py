@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.ingest import Batch
-from ...warehouse.readers.matrix import Matrix, coded
+from ...warehouse.readers.matrix import ATTRIBUTES, Matrix, coded
 from ...warehouse.readers.scans import FULL_SCALE, Scan
 
 
@@ -56,7 +56,7 @@ class Batches:
         return Batch(
             arrays[list(keys)],
             {"spots": _spots(scan, sample, layout), "arrays": arrays, **listing},
-            pl.DataFrame(cells, ["sample", "attribute", "value"], orient="row"),
+            pl.DataFrame(cells, ATTRIBUTES, orient="row"),
         )
 
     def of_matrix(self, matrix: Matrix, format_name: str, scale: str) -> Iterator[Batch]:

@@ -121,7 +121,7 @@ def _list_dropped(job: FeatureJob, marker: str, dropped: dict[str, str]) -> None
 
 def _without_dead_probes(job: FeatureJob, block: _Block) -> _Block:
     """A library has no use for a probe that is masked on all of its arrays."""
-    is_dead = np.isnan(block.values).all(axis=0)
+    is_dead = np.asarray(np.isnan(block.values).all(axis=0))
     if job.fitted or not is_dead.any() or is_dead.all():
         return block
     dead = dict.fromkeys(block.features.filter(is_dead), "masked on every array")

@@ -50,7 +50,7 @@ def ingest_intensities(
     name: str | None,
 ) -> None:
     """Ingest arrays. A .gal file among `paths` counts as `gal`."""
-    lists = list(dict.fromkeys([*([gal] if gal else []), *filter(is_gal, paths)]))
+    lists = sorted({path for path in paths if is_gal(path)} | ({gal} if gal else set()))
     scans = [path for path in paths if path not in lists]
     if len(lists) > 1 or not scans:
         raise UserError("Give one .gal file at a time, together with the scans that it describes.")

@@ -1,7 +1,5 @@
 """Agilent Feature Extraction text files, of one or two colours."""
 
-import numpy as np
-
 from .grid import Grid
 from .scans import Channel, Scan, SpotTable
 
@@ -21,15 +19,8 @@ def read_agilent(grid: Grid, probe_column: str | None) -> Scan | None:
         measures[f"{c}F"] = header.find(*(c + signal for signal in _SIGNALS))
         if measures[f"{c}F"] != header.find(f"{c}ProcessedSignal"):  # that has none left in it
             measures[f"{c}B"] = header.find(f"{c}BGMedianSignal", f"{c}BGMeanSignal")
-    spots = SpotTable(
-        grid,
-        header,
-        ids=["ProbeName"],
-        names=["GeneName", "SystematicName"],
-        probe_column=probe_column,
-        places=[None, header.find("Row"), header.find("Col")],
-        measures=measures,
-    )
+    names = ["GeneName", "SystematicName"]
+    spots = SpotTable(grid, header, probe_column, measures, ids=["ProbeName"], names=names)
     channels = {
         colour: _channel(spots, c)
         for colour, c in _COLOURS.items()
@@ -39,8 +30,9 @@ def read_agilent(grid: Grid, probe_column: str | None) -> Scan | None:
 
 
 def _channel(spots: SpotTable, c: str) -> Channel:
-    marks = (spots["manual"], spots[f"{c}IsFeatNonUnifOL"], spots[f"{c}IsFeatPopnOL"])
-    is_bad = (np.array(marks) > 0).any(axis=0)
+    is_bad = (
+        (spots["manual"] > 0) | (spots[f"{c}IsFeatNonUnifOL"] > 0) | (spots[f"{c}IsFeatPopnOL"] > 0)
+    )
     return Channel(
         foreground=spots[f"{c}F"],
         background=spots[f"{c}B"],

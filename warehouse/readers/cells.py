@@ -1,5 +1,7 @@
 """Splits the lines below a header into cells, and refuses ragged rows."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -14,23 +16,45 @@ _EXCEL_BLOCK = 16
 Cells = tuple[list[pl.Series], np.ndarray]  # the wanted columns as text, and each row's line
 
 
-def split_cells(grid: Grid, header: Row, wanted: list[int], end: str | None) -> Cells:
-    """The `wanted` columns below `header`, up to the line that starts with `end` if given."""
+def split_cells(
+    grid: Grid, header: Row, wanted: list[int], end: str | None, numeric: Collection[int] = ()
+) -> Cells:
+    """The `wanted` columns below `header`, up to the line that starts with `end` if given.
+
+    The `numeric` ones come as floats if all their cells are plain numbers.
+    """
     text, start = grid.text, 0
     for _ in range(header.last_line):
         start = text.find(b"\n", start) + 1 or len(text)
     stop = text.find(b"\n" + end.encode(), max(start - 1, 0)) + 1 if end else len(text)
     if end and not stop:
         raise grid.error(None, f"it is truncated: the line {end} is missing. Copy it again.")
-    lines = text.count(b"\n", start, stop) + (text[stop - 1 : stop] != b"\n")
+    body = memoryview(text)[start:stop]
+    lines = _line_ends(body) + (text[stop - 1 : stop] != b"\n")
     if lines * len(header.cells) > limits.CELLS:
         raise grid.error(None, f"it has over {limits.CELLS:,} cells, the limit. Split it.")
-    body = memoryview(text)[start:stop]
-    return _regular(grid, header, body, wanted, lines) or _irregular(grid, header, body, wanted)
+    typed = _regular(grid, header, body, wanted, lines, numeric) if numeric else None
+    return (
+        typed
+        or _regular(grid, header, body, wanted, lines, ())
+        or _irregular(grid, header, body, wanted)
+    )
+
+
+def _line_ends(body: memoryview) -> int:
+    """NumPy counts several times faster than `bytes.count`, and lets other threads run."""
+    codes = np.frombuffer(body, np.uint8)
+    blocks = np.array_split(codes, len(codes) // (1 << 22) + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _regular(
-    grid: Grid, header: Row, body: memoryview, wanted: list[int], lines: int
+    grid: Grid,
+    header: Row,
+    body: memoryview,
+    wanted: list[int],
+    lines: int,
+    numeric: Collection[int],
 ) -> Cells | None:
     """The fast way, for when each line is one row and all rows have one width."""
     named = len(header.cells)
@@ -49,7 +73,8 @@ def _regular(
             arrow_csv.ParseOptions(delimiter=grid.separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 include_columns=names,
-                column_types=dict.fromkeys(names, pa.string()),
+                column_types={n: pa.float64() if int(n) in numeric else pa.string() for n in names},
+                null_values=[],
                 check_utf8=False,
             ),
         )
@@ -57,9 +82,12 @@ def _regular(
         return None
     columns = [pl.Series(column) for column in table.columns]
     spills = any((column != "").any() for column in columns[len(wanted) :])
-    open_quote = any("\n" in column[-1] for column in columns if len(column))
-    spaced_quote = b'"' in grid.text and f'{grid.separator} "'.encode() in grid.text
-    if table.num_rows != lines or spills or open_quote or spaced_quote:
+    texts = [column for column in columns if column.dtype == pl.String]
+    open_quote = any("\n" in column[-1] for column in texts if len(column))
+    is_quoted = bool(texts) and b'"' in grid.text
+    spaced_quote = is_quoted and pl.concat(texts).str.starts_with(' "').any()
+    infinite = any(not np.isfinite(c.to_numpy()).all() for c in columns if c.dtype == pl.Float64)
+    if table.num_rows != lines or spills or open_quote or spaced_quote or infinite:
         return None
     return columns[: len(wanted)], np.arange(lines, dtype=np.int32) + header.last_line + 1
 

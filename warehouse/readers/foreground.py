@@ -46,16 +46,8 @@ def read_foregrounds(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
     if len(pairs) > 1 and (channel is not None or (sample is not None and not _colours(pairs))):
         problem = "it has a sample or channel column, and several foregrounds. Keep one of them."
         raise grid.error(header.line, problem)
-    spots = SpotTable(
-        grid,
-        header,
-        ids=_IDS,
-        names=["name", "gene"],
-        probe_column=probe_column,
-        places=[header.find("block"), header.find("row"), header.find("column", "col")],
-        measures={f"{kind}{name}": pair[kind] for name, pair in pairs.items() for kind in (0, 1)},
-        texts=[sample, channel, flag],
-    )
+    measures = {f"{kind}{name}": pair[kind] for name, pair in pairs.items() for kind in (0, 1)}
+    spots = SpotTable(grid, header, probe_column, measures, ids=_IDS, texts=[sample, channel, flag])
     flags = spots["no flag"] if flag is None else _flags(spots.table, flag)
     is_bad = (flags < WORST_GOOD_FLAG) | ((flags > 0) & (flags != _GOOD))
     layout, measured = spots.layout(), {}

@@ -39,15 +39,7 @@ def read_gal(path: Path, probe_column: str | None) -> ArrayList:
     header = grid.header_with(["Block"], ["Row"], ["Column"], ["ID", "Name"])
     if header is None:
         raise grid.error(None, "no row names Block, Row, Column and ID. Give a GenePix array list.")
-    spots = SpotTable(
-        grid,
-        header,
-        ids=["ID"],
-        names=["Name"],
-        probe_column=probe_column,
-        places=[header.find(name) for name in ("Block", "Row", "Column")],
-        measures={},
-    )
+    spots = SpotTable(grid, header, probe_column, {})
     layout = spots.layout()
     refuse_repeats(spots.table, [str(place) for place in layout.select(PLACE).rows()], "place")
     return ArrayList(path, layout)

@@ -12,7 +12,7 @@ _RECORDS = {"scanner": "scanner", "pmtgain": "pmt_gain", "barcode": "barcode"}
 
 def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
     """The file's array, or None if it is no GenePix file. Declared counts are not trusted."""
-    header = next((row for row in grid.head if _wavelengths(row)), None)
+    header = next((row for row in grid.head if len(row.filled) > 1 and _wavelengths(row)), None)
     if header is None:
         return None
     measures = {"flag": header.find("Flags", "Flag")}
@@ -22,15 +22,7 @@ def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
             f"B{wave}": header.find(f"B{wave} Median", f"B{wave}", f"B{wave} Mean"),
             f"S{wave}": header.find(f"F{wave} % Sat."),
         }
-    spots = SpotTable(
-        grid,
-        header,
-        ids=["ID"],
-        names=["Name"],
-        probe_column=probe_column,
-        places=[header.find(name) for name in ("Block", "Row", "Column")],
-        measures=measures,
-    )
+    spots = SpotTable(grid, header, probe_column, measures)
     channels = {
         wave: Channel(
             foreground=spots[f"F{wave}"],

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from .grid import Grid, Row
-from .matrix import Matrix, read_matrix
+from .matrix import ATTRIBUTES, Matrix, read_matrix
 from .numbers import MISSING
 from .table import Table
 
@@ -51,5 +51,4 @@ def _attributes(above: list[Row], header: Row) -> pl.DataFrame:
             if value:
                 found[sample, name if channel == "1" else f"{name}_ch{channel}"][value] = None
     cells = [(*key, "; ".join(values)) for key, values in found.items()]
-    schema = dict.fromkeys(("sample", "attribute", "value"), pl.String)
-    return pl.DataFrame(cells, schema, orient="row")
+    return pl.DataFrame(cells, ATTRIBUTES, orient="row")

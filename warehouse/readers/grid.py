@@ -21,7 +21,8 @@ from .text import read_text
 
 BLANKS = " \t\n\0\xa0\u200b\ufeff"
 HEAD_ROWS = 400
-_HEAD_BYTES = 1 << 15  # the head ends here, once it has enough rows of one width to judge by
+_HEAD_BYTES = 1 << 13  # the head ends here, once it has enough rows of one width to judge by
+_QUOTED_CELL = re.compile(r'"(?<![^\t;,|\n ]")[^"]*(?:""[^"]*)*"')  # opens at a cell's start
 _NUMBERS_BY_SPACES = re.compile(r" *[\d.,]*\d( +\d[\d.,]*)+ *")
 
 csv.field_size_limit(1 << 24)
@@ -130,9 +131,9 @@ class Grid:
 
     def _choose_separator(self, text: bytes) -> str:
         """The separator that gives the most rows one width; a tab if most rows have one."""
-        raw = islice(io.BytesIO(text), HEAD_ROWS)
-        lines = [line.decode().rstrip("\n") for line in raw if line.strip()]
-        bare = [re.sub(r'"[^"]*"', "x", line) if '"' in line else line for line in lines]
+        start = b"".join(islice(io.BytesIO(text), HEAD_ROWS)).decode()
+        unquoted = _QUOTED_CELL.sub("x", start) if '"' in start else start
+        bare = [line for line in unquoted.split("\n") if line.strip()]
         if 2 * sum("\t" in line for line in bare) > len(bare):
             return "\t"
         if 2 * sum(bool(_NUMBERS_BY_SPACES.fullmatch(line)) for line in bare) > len(bare):

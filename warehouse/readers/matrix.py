@@ -10,6 +10,7 @@ import polars as pl
 
 from ..messages import note, some
 from .grid import key
+from .numbers import MISSING
 from .table import Table
 from .values import attribute_values
 
@@ -25,6 +26,7 @@ _DESCRIPTIVE = re.compile(
     r"|group|class|label|subject|treatment|dose|total|sum|numotus)(?![a-z])",
     re.IGNORECASE,
 )
+ATTRIBUTES = pl.Schema({"sample": pl.String, "attribute": pl.String, "value": pl.String})
 _MOST_ODD_NAMES = 40
 _PART_CELLS = 1 << 21
 
@@ -141,7 +143,7 @@ def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
 
 
 def _has_text(table: Table, column: int) -> bool:
-    return bool(table.parse([column], missing=[""])[1].all())
+    return bool(table.parse([column], missing=MISSING)[1].any())
 
 
 def _orientation(table: Table, corner: int, rows: list[str], columns: list[str]) -> str:
@@ -210,9 +212,8 @@ def _long(table: Table, samples: list[str], described: list[tuple[str, pl.Series
     if described:
         names = some((name for name, _ in described), most=40)
         note(f"{table.grid.path}: attributes, not features: {names}.")
-    schema = dict.fromkeys(("sample", "attribute", "value"), pl.String)
     frames = [
-        pl.DataFrame({"sample": samples, "attribute": name, "value": cells}, schema)
+        pl.DataFrame({"sample": samples, "attribute": name, "value": cells}, ATTRIBUTES)
         for name, cells in described
     ]
-    return pl.concat([pl.DataFrame(schema=schema), *frames]).drop_nulls()
+    return pl.concat([pl.DataFrame(schema=ATTRIBUTES), *frames]).drop_nulls()

@@ -42,20 +42,20 @@ class Scan:
 class SpotTable:
     """The columns of a scanner's table that say what a spot is, and the numbers that it measured.
 
-    `places` and `measures` give columns by the names to know them by; None is a column that the
-    file lacks. `probe_column` overrides the column that identifies probes.
+    `measures` are columns by the names to know them by; None is one that the file lacks. `ids`,
+    `names` and `places` are column names, GenePix's by default. `probe_column` overrides `ids`.
     """
 
     def __init__(
         self,
         grid: Grid,
         header: Row,
-        *,
-        ids: Sequence[str],
-        names: Sequence[str],
         probe_column: str | None,
-        places: Sequence[int | None],
         measures: Mapping[str, int | None],
+        *,
+        ids: Sequence[str] = ("ID",),
+        names: Sequence[str] = ("Name",),
+        places: Sequence[Sequence[str]] = (("Block",), ("Row",), ("Column", "Col")),
         texts: Sequence[int | None] = (),
     ) -> None:
         self._id = header.find(*([probe_column] if probe_column else ids))
@@ -63,10 +63,15 @@ class SpotTable:
             problem = f"it has no column {probe_column!r}. Give --probe-column one of: "
             raise grid.error(header.line, f"{problem}{some(header.cells, most=12)}.")
         self._name, self._control = header.find(*names), header.find(*_CONTROL_COLUMNS)
-        numeric = {**dict(zip(PLACE, places, strict=True)), **measures}
+        numeric = {p: header.find(*n) for p, n in zip(PLACE, places, strict=True)} | dict(measures)
         numeric = {name: column for name, column in numeric.items() if column is not None}
         wanted = (self._id, self._name, self._control, *texts, *numeric.values())
-        self.table = Table(grid, header, columns=[c for c in wanted if c is not None])
+        self.table = Table(
+            grid,
+            header,
+            columns=[c for c in wanted if c is not None],
+            numeric=set(numeric.values()) - {self._id},
+        )
         values = self.table.numbers(list(numeric.values()), missing=(*MISSING, "error"))
         self._numbers = dict(zip(numeric, values.T, strict=True))
         self._absent = np.full(self.table.height, np.nan)

@@ -20,15 +20,7 @@ def read_spot(grid: Grid, probe_column: str | None) -> Scan | None:
         measures[f"{c}F"] = header.find(f"{c}mean")
         measures[f"{c}B"] = header.find(f"morph{c}", f"bg{c}med")
         measures[f"{c}median"] = header.find(f"{c}median")
-    spots = SpotTable(
-        grid,
-        header,
-        ids=["ID"],
-        names=["Name"],
-        probe_column=probe_column,
-        places=[None, header.find("spot.r"), header.find("spot.c")],
-        measures=measures,
-    )
+    spots = SpotTable(grid, header, probe_column, measures, places=[[], ["spot.r"], ["spot.c"]])
     channels = {
         colour: Channel(
             foreground=spots[f"{c}F"],

@@ -18,7 +18,8 @@ class Table:
     """The rows below a header that are not empty. Columns are known by their place in the file.
 
     `header` defaults to `grid.header()`; a Row with `last_line=0` names the columns of a file that
-    has no header. Only `columns` are read, if given. The table stops at a line that starts with `end`.
+    has no header. Only `columns` are read, if given. The table stops at a line that starts with
+    `end`. Naming the `numeric` columns, which are wanted only as numbers, reads them faster.
     """
 
     def __init__(
@@ -28,14 +29,17 @@ class Table:
         *,
         columns: Sequence[int] | None = None,
         end: str | None = None,
+        numeric: Collection[int] = (),
     ) -> None:
         self.grid = grid
         self.header = header or grid.header()
         self.names = self.header.cells
         wanted = sorted(set(range(len(self.names)) if columns is None else columns))
-        frame, self.lines = split_cells(grid, self.header, wanted, end)
+        frame, self.lines = split_cells(grid, self.header, wanted, end, numeric)
         self._cells = dict(zip(wanted, frame, strict=True))
-        self._drop_empty_rows()
+        self._is_typed = any(self._cells[column].dtype == pl.Float64 for column in numeric)
+        if not self._is_typed:  # an empty row has no numbers
+            self._drop_empty_rows()
         if not self.height:
             raise grid.error(
                 self.header.line, "there are no rows below the header. Export it again."
@@ -58,7 +62,9 @@ class Table:
 
     def text(self, column: int, *, required: bool = False) -> pl.Series:
         """A column as typed, less surrounding spaces. Blank cells are NULL, or an error."""
-        cells = self._cells[column].str.strip_chars(BLANKS).replace("", None)
+        cells = self._cells[column].cast(pl.String).str.strip_chars(BLANKS)
+        if (is_blank := cells == "").any():
+            cells = cells.set(is_blank, None)
         if required and cells.has_nulls():
             name = self.names[column] or f"column {column + 1}"
             row = cells.is_null().arg_true()[0]
@@ -74,6 +80,8 @@ class Table:
 
         Ask for all of a file's numbers at once: they settle its decimal mark together.
         """
+        if self._is_typed and all(self._cells[column].dtype == pl.Float64 for column in columns):
+            return np.array([self._cells[column].to_numpy() for column in columns]).T
         values, is_text = self.parse(columns, missing=missing)
         self.refuse_text(is_text, columns)
         return values
@@ -81,12 +89,10 @@ class Table:
     def refuse_text(self, is_text: np.ndarray, columns: Sequence[int]) -> None:
         """Raise for the first cell marked True."""
         if is_text.any():
-            row, place = np.unravel_index(is_text.argmax(), is_text.shape)
-            name, cell = self.names[columns[place]], self.text(columns[place])[int(row)]
+            row, place = divmod(int(is_text.argmax()), is_text.shape[1])
+            name, cell = self.names[columns[place]], self.text(columns[place])[row]
             held = "is blank" if cell is None else f"holds {cell[:40]!r}"
-            raise self.error(
-                int(row), f"column {name!r} {held}, where a number belongs. Correct it."
-            )
+            raise self.error(row, f"column {name!r} {held}, where a number belongs. Correct it.")
 
     def parse(
         self, columns: Sequence[int], *, missing: Collection[str] = ()
@@ -96,7 +102,7 @@ class Table:
         is_text = np.zeros(values.shape, bool)
         has_comma = False
         for part, cells in self._chunks(columns):
-            values[part].flat = cells.cast(pl.Float64, strict=False).to_numpy()
+            values[part].ravel()[:] = cells.cast(pl.Float64, strict=False).to_numpy()
             if (odd := np.flatnonzero(~np.isfinite(values[part]))).size:
                 rest = numbers.tidy(cells.gather(odd))
                 has_comma |= bool(
@@ -107,10 +113,8 @@ class Table:
         if has_comma and self._decimal_mark(columns) == ",":
             for part, cells in self._chunks(columns):
                 cells = numbers.tidy(cells)
-                values[part].flat, is_text[part].flat = (
-                    _to_floats(cells, ","),
-                    ~_among(cells, missing),
-                )
+                values[part].ravel()[:] = _to_floats(cells, ",")
+                is_text[part].ravel()[:] = ~_among(cells, missing)
         return values.T, (is_text & ~np.isfinite(values)).T
 
     def _chunks(self, columns: Sequence[int]) -> Iterator[tuple[slice, pl.Series]]:
@@ -118,7 +122,13 @@ class Table:
         step = max(1, _CHUNK_CELLS // max(self.height, 1))
         for start in range(0, len(columns), step):
             part = slice(start, start + step)
-            yield part, pl.concat([self._cells[column] for column in columns[part]])
+            cells = [self._cells[column] for column in columns[part]]
+            yield (
+                part,
+                pl.concat(
+                    [series.cast(pl.String) for series in cells] if self._is_typed else cells
+                ),
+            )
 
     def _decimal_mark(self, columns: Sequence[int]) -> str:
         marks = set()
@@ -151,7 +161,7 @@ class Table:
     def _drop_totals(self) -> None:
         """Set aside a last row that is named Total and holds a column's sum."""
         last = [self._cells[column][-1] for column in self.columns[:3]]
-        if self.height < 3 or not any(key(cell or "") in _TOTALS for cell in last):
+        if self.height < 3 or not any(key(str(cell)) in _TOTALS for cell in last):
             return
         values, _ = self.parse(self.columns)
         sums = np.nansum(values[:-1], axis=0)

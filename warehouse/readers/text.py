@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import unicodedata
 from pathlib import Path
 
@@ -46,7 +47,9 @@ def decode(path: Path, content: bytes, *commands: str) -> bytes:
     if text is None or text.count(b"\0", 0, 4096) * 4 > len(text[:4096]):
         problem = "it is not text in UTF-8, UTF-16 or Windows-1252. Export it as text or .xlsx."
         raise file_error(path, None, problem)
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text.replace(b"\r", b"")  # many times quicker than replacing a pair
 
 
 def _as_utf8(content: bytes) -> bytes | None:

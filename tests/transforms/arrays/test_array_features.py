@@ -3,6 +3,8 @@ from math import log2
 import numpy as np
 import pytest
 
+from microprint.cli.demo.arrays import UNKNOWN
+
 RAW = ("--normalize", "none")
 SPOTS = [("p1", 800, 100), ("p2", 400, 100), ("p3", 200, 100)]
 
@@ -168,3 +170,11 @@ def test_a_new_array_alone_gets_the_features_it_would_have_in_the_library(cli, l
     if method == "quantile":
         library[1]("short", [5], range(20))
         assert "lacks 10 probes" in cli.fails("predict", "model", "short")
+
+
+def test_the_demo_identifies_its_unknown_isolates(cli, tmp_path):
+    cli("demo", "--only", "arrays", "--dir", tmp_path / "demo")
+    query = "SELECT predicted FROM predictions WHERE run = 'strain-predictions' ORDER BY sample"
+    assert cli.sql(query) == [(f"BA{number:02}",) for number in UNKNOWN]
+    query = "SELECT count(DISTINCT sample), count(DISTINCT feature) FROM features WHERE run = "
+    assert cli.sql(f"{query} 'strain-features'") == [(225, 390)]

@@ -1,7 +1,9 @@
+import csv
 import gzip
 import itertools
 
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -67,6 +69,31 @@ def test_agilent_marks(cli, write):
     ]
 
 
+@pytest.mark.parametrize("form", ["comma", "semicolon", "lower case", "workbook"])
+@pytest.mark.parametrize("kind", ["GenePix", "Agilent", "GEO"])
+def test_files_that_went_through_a_spreadsheet(cli, gpr, write, kind, form):
+    scan = gpr("a.gpr", [*SPOTS, ("p4", 10.5, 2)]).read_text()
+    text = {"GenePix": scan, "Agilent": AGILENT, "GEO": SERIES.replace("\r", " ")}[kind]
+    rows = list(csv.reader(text.splitlines(), delimiter="\t"))
+    rows = [row + [""] * (max(map(len, rows)) - len(row)) for row in rows]
+    saved = {
+        "comma": "\r\n".join(map(",".join, rows)),
+        "semicolon": "\n".join(map(";".join, rows)).replace(".", ","),
+        "lower case": text.lower(),
+    }
+    path = write("saved.xlsx" if form == "workbook" else "saved.txt", saved.get(form, ""))
+    if form == "workbook":
+        with xlsxwriter.Workbook(path, {"strings_to_numbers": True}) as book:
+            sheet = book.add_worksheet()
+            for line, row in enumerate(rows):
+                sheet.write_row(line, 0, row)
+    cli("ingest", "intensities", "d", path)
+    cells = "SELECT value FROM measurements UNION ALL SELECT foreground FROM spots"
+    total = f"SELECT sum(value) FROM ({cells})"
+    expected = {"GenePix": 1410.5, "Agilent": 700980, "GEO": 21.75}[kind]
+    assert cli.sql(f"SELECT DISTINCT format, ({total}) FROM arrays") == [(kind, expected)]
+
+
 def test_a_gal_file_names_spots_by_their_place(cli, write):
     scan = write("s.spot", SPOT)
     assert "lists no spot" in cli.fails("ingest", "intensities", "d", scan, write("a.gal", GAL))
@@ -115,6 +142,11 @@ def test_a_matrix_with_a_sample_named_fg_is_a_matrix(cli, write):
     cli("ingest", "intensities", "d", write("m.csv", "probe,FG,FH\np,500,2\nq,3,NA\n"))
     query = "SELECT sample, feature, value FROM measurements ORDER BY ALL"
     assert cli.sql(query) == [("FG", "p", 500), ("FG", "q", 3), ("FH", "p", 2), ("FH", "q", None)]
+
+
+def test_names_need_not_come_first_nor_all_be_words(cli, write):
+    cli("ingest", "intensities", "d", write("m.csv", "p,clone,q\n0,001,500\n0,002,7\n3,c3,9\n"))
+    assert cli.sql("SELECT sample FROM arrays ORDER BY 1") == [("001",), ("002",), ("c3",)]
 
 
 def test_geo_characteristics_are_read_cell_by_cell(cli, write):
