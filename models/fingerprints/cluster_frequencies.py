@@ -68,9 +68,9 @@ def _nearest(
             j = 8 * k + popcount((eight & -eight) - 1) // 8
             eight &= eight - 1
             if bounds[j] <= limit:
-                mean = mismatches(cluster[j])
+                mean = mismatches(int(cluster[j]))
                 if mean * TIE < least or (mean <= least * TIE and cluster[j] < best):
-                    best, least = cluster[j], mean
+                    best, least = int(cluster[j]), mean
                     limit = np.int32(2 * (least * TIE - minority) / lead)
     return best, least / probes
 
