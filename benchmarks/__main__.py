@@ -14,7 +14,16 @@ from .harness import Figure, Timing
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
-AREAS = ("classify", "arrays", "selection", "fingerprints", "transcripts", "ecology", "commands")
+AREAS = (
+    "classify",
+    "traces",
+    "arrays",
+    "selection",
+    "fingerprints",
+    "transcripts",
+    "ecology",
+    "commands",
+)
 
 
 def main() -> None:

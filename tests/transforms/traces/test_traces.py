@@ -1,4 +1,3 @@
-import csv
 import struct
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import fsolve
 
+from benchmarks.traces import agreement, copies
 from microprint.transforms.traces.ladder import local_southern
 from microprint.transforms.traces.sizing import size_trace
 from microprint.transforms.traces.standards import GENESCAN, named
@@ -90,39 +90,15 @@ def test_local_southern_matches_fitted_reciprocal_curves():
 
 
 @pytest.mark.parametrize("channels", ["analysed", "raw"])
-def test_real_traces_agree_with_peak_scanner(cli, write, data, channels):
-    folder, scale = data / "profiles/traces", 1 if channels == "analysed" else 3
-    hidden = b"DATA\0\0\0\x09" if channels == "analysed" else b"XXXX\0\0\0\x09"
-    files = [
-        write(f.name, f.read_bytes().replace(b"DATA\0\0\0\x09", hidden))
-        for f in folder.glob("*.fsa")
-    ]
-    cli("ingest", "profiles", "d", *files)
-    assert cli.sql("SELECT DISTINCT channels, fragments_found FROM trace_quality") == [
-        (channels, 34)
-    ]
-    ours = cli.sql(f"SELECT sample, dye, size, height * {scale} FROM peaks")
-    with (folder / "peakscanner.csv").open() as file:
-        rows = [r for r in list(csv.reader(file))[1:] if r[1] != "ORANGE"]
-    theirs = [(r[0], r[1][0], float(r[3].strip("*")), float(r[4])) for r in rows]
-
-    def partners(peaks, others):
-        return [
-            (
-                peak,
-                next(
-                    (o for o in others if o[:2] == peak[:2] and abs(o[2] - peak[2]) <= 0.25), None
-                ),
-            )
-            for peak in peaks
-            if peak[3] >= 200 and 60 <= peak[2] <= 600
-        ]
-
-    found = partners(theirs, ours)
-    assert np.mean([bool(match) for _, match in found]) >= 0.98
-    assert np.mean([bool(match) for _, match in partners(ours, theirs)]) >= 0.9
-    if channels == "analysed":
-        assert all(abs(match[3] / peak[3] - 1) <= 0.1 for peak, match in found if match)
+def test_real_traces_agree_with_peak_scanner(cli, tmp_path, data, channels):
+    folder = data / "profiles/traces"
+    cli("ingest", "profiles", "d", *copies(folder, tmp_path / "traces", channels))
+    query = "SELECT DISTINCT channels, fragments_found FROM trace_quality"
+    assert cli.sql(query) == [(channels, 34)]
+    ours = cli.sql("SELECT sample, dye, size, height FROM peaks")
+    recall, precision, height_error = agreement(folder, ours, channels)
+    assert recall >= 0.98 and precision >= 0.9
+    assert height_error <= (0.1 if channels == "analysed" else 0.3)
 
 
 WHOLE = simulated(GENESCAN["GS120"], "GS120")
