@@ -94,7 +94,7 @@ def _analyse(
         found = extents.stretches(seen, expressed)
     _write_transcripts(draft, tracks, prepared, seen, found)
     figures = {
-        "background": seen.background,
+        "background": seen.profile.background,
         "bandwidth": seen.bandwidth,
         "bin_width": None if prepared.signals.bases is None else seen.spacing,
         "expressed_share": float(expressed.mean()),
@@ -125,7 +125,7 @@ def _write_transcripts(
 ) -> None:
     signals = prepared.signals
     probes = np.searchsorted(middles(signals.probes), found)
-    level = spans.means(signals.pooled, probes) - seen.background
+    level = spans.means(signals.pooled, probes) - seen.profile.background
     measured = np.isfinite(level)
     rows, members = kinds.describe(prepared, found[measured])
     draft.write("transcripts", rows.with_columns(level=level[measured]).sort("transcript"))

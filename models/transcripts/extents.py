@@ -33,7 +33,7 @@ def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np
         by_base = np.repeat(expressed, spans.lengths(prepared.signals.probes))
         chains, genes = prepared.layout.spans, prepared.gene_spans
         with_genes, others = units.find(Cells(bases, by_base, chains, genes, plus, per_probe=BIN))
-        floor = max(np.log2(1 + LEAST_READS), survey.background + np.log2(LEAST_FOLD))
+        floor = max(np.log2(1 + LEAST_READS), survey.profile.background + np.log2(LEAST_FOLD))
         others = others[spans.means(profile.signal, np.searchsorted(profile.axis, others)) >= floor]
     others = others[
         ~_in_silent_gene(prepared, others) & ~_leaked(prepared, survey, expressed, others)
@@ -69,7 +69,7 @@ def _leaked(
     """
     axis = survey.profile.axis
     probes = np.searchsorted(axis, found)
-    own = strands.amount(spans.means(survey.profile.smoothed, probes) - survey.background)
+    own = strands.amount(spans.means(survey.profile.smoothed, probes) - survey.profile.background)
     faint = own <= MOST_LEAKED * strands.amount(spans.means(survey.facing_height, probes))
     if survey.leaky.any():
         return faint

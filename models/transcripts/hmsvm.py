@@ -11,8 +11,6 @@ import numpy as np
 
 from ...transforms.compiled import compiled
 
-UNKNOWN = -1  # the label of a probe that may take either state
-
 
 @dataclass(frozen=True)
 class Weights:
@@ -20,15 +18,11 @@ class Weights:
     transition: np.ndarray
 
 
-def decode(
-    weights: Weights, features: np.ndarray, spans: np.ndarray, known: np.ndarray | None = None
-) -> np.ndarray:
-    """Return the best state of each probe in `spans`, among paths that agree with `known`."""
+def decode(weights: Weights, features: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Return the state of each probe on the best path through its span: 0 outside `spans`."""
     scores = (features @ weights.emission.astype(np.float32)).astype(np.float64)
-    if known is not None:
-        scores = np.where(known == UNKNOWN, scores, (known - 0.5) * 1e9)
     states = np.zeros(len(scores), np.int8)
-    _decode_spans(scores, weights.transition.ravel(), spans, states)
+    _decode_spans(scores, weights.transition.ravel(), np.ascontiguousarray(spans), states)
     return states
 
 
@@ -38,8 +32,8 @@ def train(
     spans: np.ndarray,
     *,
     cost: float,
-    precision: float,
     passes: int,
+    precision: float = 0.0,
     losses: tuple[float, float] = (1.0, 1.0),
     seed: int = 0,
 ) -> Weights:
@@ -48,7 +42,7 @@ def train(
     The margin is the Hamming loss, in which a wrong probe counts `losses[its label]`. Training
     stops when the duality gap is under `cost * precision`, or after `passes` over the data.
     """
-    random = np.random.default_rng(seed)
+    random, spans = np.random.default_rng(seed), np.ascontiguousarray(spans)
     blocks = np.zeros((len(spans), features.shape[1] + 5))
     total, mean = np.zeros((2, blocks.shape[1]))
     for done in range(passes):

@@ -54,15 +54,12 @@ def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> 
     return levels
 
 
-def guess(
-    silent: np.ndarray, expressed: np.ndarray, *, sd: float, share: float, length: float
-) -> Levels:
-    """Return levels from the mean heights of regions, and the genes' share and mean length."""
-    background = np.median(silent)
-    heights = np.quantile(expressed, np.linspace(0.05, 0.95, LEVELS)).clip(background + 1e-3)
-    heights[0] = min(heights[0], background + sd)  # screening drops the weakest genes
+def guess(smoothed: np.ndarray, sd: float, *, share: float, length: float) -> Levels:
+    """Return even levels up to the highest `smoothed` heights, for genes of this share and length."""
+    top = max(float(np.quantile(smoothed, 0.99)), sd / 2)
+    heights = np.linspace(min(sd, top / 2), top, LEVELS)
     shares = np.append(1 - share, np.full(LEVELS, share / LEVELS))
-    return Levels(np.append(background, heights), shares, 1 / max(length, 4))
+    return Levels(np.append(0, heights), shares, 1 / max(length, 4))
 
 
 def evidence(height: np.ndarray, sd: float, levels: Levels, chains: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The first stage: learn from the annotation which probes are expressed."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from . import geometry, hmsvm, levels, regions
 COST, FOLDS = 170.0, 10
 SHORTEST_SEGMENT = 4  # probes
 SEQUENCE_PROBES = 100
+EDGE_PROBES = 2
 SCREENING_PROBES = 20_000
 TRAINING_PROBES = 100_000
 PASSES, PAPER_PASSES = 12, 2000
@@ -34,6 +35,20 @@ class Profile:
     intergenic: np.ndarray
     usable: np.ndarray
 
+    @cached_property
+    def background(self) -> float:
+        """The median of the intergenic probes that may be learnt from."""
+        silent = self.intergenic & self.usable
+        return float(np.median(self.smoothed[silent] if silent.any() else self.smoothed))
+
+    @property
+    def height(self) -> np.ndarray:
+        return self.signal - self.background
+
+    @cached_property
+    def noise(self) -> float:
+        return levels.noise(self.signal, np.vstack([self.genes, spans.runs(self.intergenic)]))
+
 
 @dataclass(frozen=True)
 class Model:
@@ -52,7 +67,6 @@ def learn(
 ) -> tuple[Model, regions.Regions, np.ndarray]:
     """Return a model trained on the screened regions, the regions, and every probe's state."""
     size = len(profile.axis)
-    height, features = _features(profile, paper=paper)
     found, label = regions.draw(
         profile.genes,
         profile.intergenic,
@@ -60,19 +74,18 @@ def learn(
         profile.chains,
         longest=size if paper else SEQUENCE_PROBES,
     )
+    fitted = None if paper else _fit_levels(profile)
+    features = features_of(profile, fitted)
     train = partial(_train, paper=paper, cost=cost, seed=seed)
     screened = regions.screen(
         features, found, label, partial(train, most=SCREENING_PROBES), folds=folds
     )
-    expressed, silent = screened.kept_spans(1), screened.kept_spans(0)
-    labels = spans.cover(expressed, size)
-    sequences, fitted = found[screened.kept], None
+    labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
     if not paper:
-        sd = _noise(profile, height)
-        fitted = _fit_levels(profile, height, sd, expressed, silent)
-        features[:, -1] = levels.evidence(height, sd, fitted, profile.chains)
-        # Regions alone hold no boundary to learn from, so the probes between them join in.
-        labels = np.where(spans.cover(found, size), labels, features[:, -1] > 0)
+        # Regions alone hold no boundary, and annotated ends are not the transcripts' ends. So
+        # the probes at and between the regions' edges join in, labelled by their evidence.
+        cores = spans.cover(found + np.array([EDGE_PROBES, -EDGE_PROBES]), size)
+        labels = np.where(cores, labels, features[:, -1] > 0)
         trusted = profile.usable & ~spans.cover(found[~screened.kept], size)
         sequences = spans.chop(spans.runs(trusted, profile.chains), SEQUENCE_PROBES)
     weights = train(features, labels.astype(np.int8), sequences, most=TRAINING_PROBES)
@@ -81,11 +94,7 @@ def learn(
 
 def label(profile: Profile, model: Model) -> np.ndarray:
     """Return every probe's state under a model that was trained on other data."""
-    height, features = _features(profile, paper=model.levels is None)
-    if model.levels is not None:
-        sd = _noise(profile, height)
-        features[:, -1] = levels.evidence(height, sd, model.levels, profile.chains)
-    return _decode(model.weights, features, profile.chains)
+    return _decode(model.weights, features_of(profile, model.levels), profile.chains)
 
 
 def flip_short(states: np.ndarray, chains: np.ndarray) -> np.ndarray:
@@ -99,35 +108,28 @@ def flip_short(states: np.ndarray, chains: np.ndarray) -> np.ndarray:
     return states
 
 
-def _features(profile: Profile, *, paper: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Return the heights and the feature matrix, in which the evidence is still zero."""
-    signal = profile.smoothed if paper else profile.signal
-    silent = profile.intergenic & profile.usable
-    centre = np.median(signal[silent]) if silent.any() and not paper else signal.mean()
-    scale = signal.std() or 1.0
-    features = np.zeros((len(signal), len(feature_names(paper=paper))), np.float32)
-    geometry.geometry(profile.axis, (signal - centre) / scale, profile.chains, features)
-    if not paper:
-        features[:, -2] = (profile.smoothed - centre) / scale
-    return signal - centre, features
+def features_of(profile: Profile, fitted: levels.Levels | None) -> np.ndarray:
+    """Return a row of features for each probe: the paper's alone if there are no levels."""
+    features = np.zeros((len(profile.axis), len(feature_names(paper=not fitted))), np.float32)
+    if fitted:
+        height, scale = profile.height, profile.signal.std()
+        features[:, -2] = (profile.smoothed - profile.background) / scale
+        features[:, -1] = levels.evidence(height, profile.noise, fitted, profile.chains)
+    else:
+        height, scale = profile.smoothed - profile.smoothed.mean(), profile.smoothed.std() or 1.0
+    geometry.geometry(profile.axis, height / scale, profile.chains, features)
+    return features
 
 
-def _noise(profile: Profile, height: np.ndarray) -> float:
-    return levels.noise(height, np.vstack([profile.genes, spans.runs(profile.intergenic)]))
-
-
-def _fit_levels(
-    profile: Profile, height: np.ndarray, sd: float, expressed: np.ndarray, silent: np.ndarray
-) -> levels.Levels:
-    genic = spans.cover(profile.genes, len(height))
+def _fit_levels(profile: Profile) -> levels.Levels:
     start = levels.guess(
-        spans.means(height, silent),
-        spans.means(height, expressed),
-        sd=sd,
-        share=float(genic.mean()),
-        length=float(spans.lengths(expressed).mean()),
+        profile.smoothed - profile.background,
+        profile.noise,
+        share=float(spans.cover(profile.genes, len(profile.axis)).mean()),
+        length=float(spans.lengths(profile.genes).mean()),
     )
-    return levels.fit(height, sd, start, spans.runs(profile.usable, profile.chains))
+    stretches = spans.runs(profile.usable, profile.chains)
+    return levels.fit(profile.height, profile.noise, start, stretches)
 
 
 def _train(

@@ -1,6 +1,6 @@
 """Makes the profile that the first stage reads: smoothed, and with what must not be learnt from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,14 +22,13 @@ DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, no
 class Survey:
     """The profile of the probes that are `present`, which are rows of the prepared signals.
 
-    `facing_height` is the other strand's smoothed signal over the `background`.
+    `facing_height` is the other strand's smoothed signal over the background.
     """
 
     profile: Profile
     present: np.ndarray
     spacing: float
     bandwidth: float
-    background: float
     facing_height: np.ndarray
     leak_rate: float
     leaky: np.ndarray
@@ -51,15 +50,15 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
     smoothed = np.concatenate(run_jobs(smooth, jobs, label="Smoothing"))
 
     genes = np.searchsorted(axis, prepared.gene_spans)
-    far, alive = intergenic(axis, prepared.gene_spans), _alive(signal)
-    background = float(np.median(smoothed[far & alive] if (far & alive).any() else smoothed))
-    height = smoothed - background
+    far = intergenic(axis, prepared.gene_spans)
+    profile = Profile(axis, signal, smoothed, chains, genes, far, _alive(signal))
+    height = smoothed - profile.background
     facing_genes = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
     rate = strands.leak_rate(height, genes, facing_genes) if leakage else 0.0
     facing = _facing_height(prepared, probes, height, spacing)
     leaky = strands.leaky(height, facing, rate)
-    profile = Profile(axis, signal, smoothed, chains, genes, far, alive & ~leaky)
-    return Survey(profile, present, spacing, bandwidth, background, facing, rate, leaky)
+    profile = replace(profile, usable=profile.usable & ~leaky)
+    return Survey(profile, present, spacing, bandwidth, facing, rate, leaky)
 
 
 def _alive(signal: np.ndarray) -> np.ndarray:

@@ -29,14 +29,14 @@ def leak_rate(height: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> floa
     `height` is log2 over background. Leakage affects all genes and antisense RNA only some, so
     the rate is the median, capped at twice the lower quartile.
     """
-    sense, antisense = spans.means(height, genes), spans.means(height, facing)
-    strong = np.flatnonzero((sense > LEAST_CONTRAST) & np.isfinite(antisense))
+    sense = spans.means(height, genes)
+    strong = np.flatnonzero((sense > LEAST_CONTRAST) & (spans.lengths(facing) > 0))
     if len(strong) < LEAST_GENES:
         return 0.0
-    strong = strong[np.argsort(-sense[strong])][
-        : max(LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
-    ]
-    quartile, median = np.quantile(amount(antisense[strong]) / amount(sense[strong]), [0.25, 0.5])
+    most = max(LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
+    strong = strong[np.argsort(-sense[strong])[:most]]
+    antisense = np.array([np.median(height[first:last]) for first, last in facing[strong]])
+    quartile, median = np.quantile(amount(antisense) / amount(sense[strong]), [0.25, 0.5])
     return float(min(median, 2 * quartile))
 
 
