@@ -12,7 +12,7 @@ from ..messages import UserError, count, note, some
 from . import numbers
 from .grid import Grid, Row
 from .table import Table
-from .track import Track, as_sequences, column_of, positions, strands
+from .track import STRAND, Track, as_sequences, column_of, positions, strands
 
 _DESIGN_ENDING = re.compile(r"(?i)\.(pos|ndf)(\.(gz|bz2|xz|zst))?$")
 _MOST_ABSENT = (
@@ -68,7 +68,7 @@ def read_design(paths: Sequence[Path]) -> pl.DataFrame:
         "copies",
         sequence=as_sequences(design["sequence"]),
         end_pos=pl.col("start_pos") + length.fill_null(1) - 1,
-        strand=pl.coalesce("strand", named, pl.lit(".")),
+        strand=pl.coalesce("strand", named, pl.lit(".")).cast(STRAND),
     )
 
 

@@ -12,12 +12,14 @@ from .grid import Row
 from .table import Table
 
 LAST_POSITION = 2_000_000_000
+JUDGED_ROWS = 100_000  # enough of a track to tell probes from coverage
 SEQUENCE_COLUMNS = (
     *("sequence name", "seqid", "seqname", "seqnames", "chr", "chrom", "chromosome"),
     *("genomic accession", "contig", "scaffold", "replicon", "sequence"),
 )
 START_COLUMNS = ("start", "start pos", "chromStart", "start position", "begin", "left")
 END_COLUMNS = ("end", "end pos", "chromEnd", "end position", "stop", "right")
+STRAND = pl.Enum(["+", "-", "."])
 STRAND_SPELLINGS = {
     **dict.fromkeys(("+", "1", "+1", "plus", "f", "fwd", "forward", "w", "watson"), "+"),
     **dict.fromkeys(("-", "−", "-1", "minus", "r", "rev", "reverse", "c", "crick"), "-"),
@@ -68,7 +70,7 @@ def strands(table: Table, column: int) -> pl.Series:
     """A column of strands as +, - or a dot."""
     cells = table.text(column).fill_null(".")
     spelled = {cell: STRAND_SPELLINGS.get(cell.lower().lstrip("'")) for cell in cells.unique()}
-    signs = cells.replace_strict(spelled, return_dtype=pl.String)
+    signs = cells.replace_strict(spelled, return_dtype=STRAND)
     for row in signs.is_null().arg_true()[:1]:
         raise table.error(row, f"{cells[row][:40]!r} is no strand. Write +, - or a dot.")
     return signs

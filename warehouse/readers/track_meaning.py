@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..messages import count, file_error, note
-from .track import Track
+from .track import JUDGED_ROWS, Track
 
 LARGEST_LOG = 32  # no instrument reaches 2^32
 _FEWEST_TILES = 10
@@ -119,7 +119,7 @@ def _by_strand(
 
 def _is_tiled(rows: pl.DataFrame) -> bool:
     """Whether rows lie as probes do: of like lengths, at like steps, and not end to end."""
-    rows = rows.head(100_000)
+    rows = rows.head(JUDGED_ROWS)
     start, end, same = _neighbours(rows)
     if np.count_nonzero(same) < _FEWEST_TILES or (rows["value"] == 0).sum() > 0.01 * rows.height:
         return False

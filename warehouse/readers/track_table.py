@@ -12,6 +12,7 @@ from .grid import Grid, Row, key
 from .table import Table
 from .track import (
     END_COLUMNS,
+    JUDGED_ROWS,
     LAST_POSITION,
     SEQUENCE_COLUMNS,
     START_COLUMNS,
@@ -147,4 +148,8 @@ def _kind(rows: pl.DataFrame) -> str | None:
     zeros = (value == 0).mean() > 0.01
     per_base = (start == end).all() & (value % 1 == 0).all()
     uneven = (end - start + 1).max() / 2 > (end - start + 1).min()
-    return None if rows.select(abut & (zeros | per_base | uneven)).item() else "probes"
+    return (
+        None
+        if rows.head(JUDGED_ROWS).select(abut & (zeros | per_base | uneven)).item()
+        else "probes"
+    )
