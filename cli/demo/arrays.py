@@ -27,6 +27,8 @@ COMMANDS = (
     "features strains --replicates-by isolate --name strain-features",
     "train strains --label isolate --independent --features strain-features"
     " --folds 3 --repeats 4 --average-by isolate --name strain-model",
+    "rank-features strains --label isolate --independent --features strain-features --folds 3"
+    " --name strain-panel",
     "ingest intensities new-strains arrays/new/*.gpr",
     "ingest samples new-strains --from-names '(?P<specimen>.+)_r\\d'",
     "predict strain-model new-strains --average-by specimen --name strain-predictions",

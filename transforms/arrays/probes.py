@@ -50,7 +50,7 @@ def choose_probes(
     if len(names) < 2:
         raise UserError(
             "Fewer than two probes are left without controls and those that some arrays lack. "
-            "Select one design with --where, or check --controls and --keep-controls."
+            "Select one design with --where, or check --controls, and --probe-column at ingest."
         )
     reason = "not on every array" if stored is None else "no feature of the library"
     dropped = dict.fromkeys(_without(printed, names), reason)

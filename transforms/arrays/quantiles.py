@@ -70,8 +70,7 @@ def apply_template(values: np.ndarray, template: np.ndarray) -> None:
 
 
 def _ranked_onto(row: np.ndarray, template: np.ndarray) -> np.ndarray:
-    order = np.argsort(row)
-    ordered = row[order]
+    order, ordered = _sorted(row)
     rises = ordered[1:] != ordered[:-1]
     if len(row) != len(template) or not rises.all():
         edges = np.flatnonzero(np.concatenate([[True], rises, [True]]))
@@ -79,6 +78,27 @@ def _ranked_onto(row: np.ndarray, template: np.ndarray) -> np.ndarray:
         template = np.repeat(_at(template, ranks / max(len(row) - 1, 1)), np.diff(edges))
     ordered[order] = template
     return ordered
+
+
+def _sorted(row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order that sorts a row, and its sorted values, in about half the time of np.argsort.
+
+    Each value carries its index in its last bits through a plain sort. Values that differ only in
+    those bits may come out swapped, and are sorted again.
+    """
+    index_bits = (1 << len(row).bit_length()) - 1
+    keys = row.view(np.int64) & ~index_bits
+    keys |= np.arange(len(row))
+    keys.view(np.float64).sort()
+    keys &= index_bits
+    order, ordered = keys, row.take(keys, mode="clip")
+    if (ordered[1:] < ordered[:-1]).any():
+        leading = ordered.view(np.int64) & ~index_bits
+        close = np.flatnonzero(leading[1:] == leading[:-1])
+        places = np.union1d(close, close + 1)
+        mended = places[np.argsort(ordered[places])]
+        order[places], ordered[places] = order[mended], ordered[mended]
+    return order, ordered
 
 
 def _at(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:

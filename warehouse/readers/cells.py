@@ -60,7 +60,7 @@ def _regular(
     named = len(header.cells)
     below = next((row for row in grid.head if row.line > header.last_line), header)
     width = len(below.cells)
-    if width <= wanted[-1] or any(header.cells[width:]):
+    if not body or width <= wanted[-1] or any(header.cells[width:]):
         return None
     names = [str(column) for column in (*wanted, *range(named, width))]
     try:

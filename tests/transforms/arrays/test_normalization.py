@@ -32,7 +32,7 @@ def test_quantiles_match_the_oracles_through_the_cli(cli, features, oracles, cas
     arrays(
         float,
         array_shapes(min_dims=2, max_dims=2, min_side=2, max_side=9),
-        elements=st.sampled_from([np.nan, -1.5, 0.0, 1.0, 2.0, 7.25]),
+        elements=st.sampled_from([np.nan, -1.5, -1.5 - 2**-52, -0.0, 0.0, 1.0, 1 + 2**-52, 7.25]),
     )
 )
 def test_quantiles_match_a_naive_twin(values):
