@@ -76,5 +76,7 @@ def _cluster(address: str) -> Iterator[dict[str, Any]]:
             f"No Dask scheduler with workers answers at {address} ({error}). "
             "Start one, or leave out --scheduler to work on this machine."
         ) from None
-    with client:
-        yield {"backend": "dask", "n_jobs": -1}
+    from joblib import parallel_config
+
+    with client, parallel_config(backend="dask"):
+        yield {"n_jobs": -1}
