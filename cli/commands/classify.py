@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from .. import session
+from ..options import WorkerOptions, with_groups
 from . import classify_options as options
 from . import classify_output as output
-from .classify_options import ModelOptions, ScoringOptions, StudyOptions, WorkerOptions, with_groups
+from .classify_options import ModelOptions, ScoringOptions, StudyOptions
 
 app = typer.Typer()
 

@@ -1,51 +1,12 @@
 """Options that the classifying commands share, declared once in groups."""
 
-import inspect
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
-from functools import wraps
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import typer
 
 from .. import session
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of each dataclass parameter as options, and gather them on a call."""
-    declared = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)
-    }
-
-    @wraps(command)
-    def gathered(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{f: given.pop(f) for f in inspect.signature(group).parameters})
-        command(**given)
-
-    spread = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name, own in declared.items()
-        for parameter in (
-            inspect.signature(groups[name]).parameters.values() if name in groups else [own]
-        )
-    ]
-    vars(gathered)["__signature__"] = inspect.Signature(spread)
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
-    return gathered
-
-
-def _between(low: float, high: float) -> Callable[[float | None], float | None]:
-    """A check that, unlike Typer's own, also refuses NaN."""
-
-    def check(value: float | None) -> float | None:
-        if value is not None and not (math.isfinite(value) and low <= value <= high):
-            raise typer.BadParameter(f"{value:g} is not from {low:g} to {high:g}.")
-        return value
-
-    return check
+from ..options import between
 
 
 def _flag(name: str, text: str) -> Any:
@@ -65,7 +26,7 @@ Kernel = Annotated[
 ]
 Degree = Annotated[int | None, typer.Option(min=1, max=10, help="The polynomial kernel's degree.")]
 Theta = Annotated[
-    float, typer.Option(callback=_between(-100, 100), help="The sigmoid kernel's offset.")
+    float, typer.Option(callback=between(-100, 100), help="The sigmoid kernel's offset.")
 ]
 AverageBy = Annotated[
     str | None,
@@ -137,10 +98,10 @@ class ModelOptions:
     transform: Transform = "auto"
     kernel: Kernel = None
     c: Annotated[
-        float | None, typer.Option("--c", callback=_between(1e-15, 1e15), help="The SVM's penalty.")
+        float | None, typer.Option("--c", callback=between(1e-15, 1e15), help="The SVM's penalty.")
     ] = None
     gamma: Annotated[
-        float | None, typer.Option(callback=_between(1e-15, 1e15), help="The kernel's scale.")
+        float | None, typer.Option(callback=between(1e-15, 1e15), help="The kernel's scale.")
     ] = None
     degree: Degree = None
     theta: Theta = 0.0
@@ -148,13 +109,5 @@ class ModelOptions:
         int | None, typer.Option("--k", min=1, max=1000, help="KNN's neighbours (default: 1).")
     ] = None
     shrinkage: Annotated[
-        float | None, typer.Option(callback=_between(1e-6, 1), help="LDA's shrinkage, up to 1.")
+        float | None, typer.Option(callback=between(1e-6, 1), help="LDA's shrinkage, up to 1.")
     ] = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class WorkerOptions:
-    """Arguments of `models.jobs.workers`."""
-
-    jobs: session.Jobs = None
-    scheduler: session.Scheduler = None

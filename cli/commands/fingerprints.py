@@ -8,8 +8,8 @@ import typer
 
 from ...models.fingerprints.call_options import BoxCox, CallOptions, Method, Priors
 from ...warehouse.messages import UserError
+from ..options import WorkerOptions, with_groups
 from ..session import Dataset, File, Name, Seed, writing
-from .classify_options import WorkerOptions, with_groups
 
 app = typer.Typer()
 ingest = typer.Typer()

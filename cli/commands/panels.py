@@ -5,14 +5,12 @@ from typing import Annotated, Literal
 import typer
 
 from .. import session
+from ..options import WorkerOptions, between, with_groups
 from . import panels_output as output
 from .classify_options import (
     ModelOptions,
     ScoringOptions,
     StudyOptions,
-    WorkerOptions,
-    _between,
-    with_groups,
 )
 
 app = typer.Typer()
@@ -28,7 +26,7 @@ def rank_features(
     accuracy: Annotated[
         float | None,
         typer.Option(
-            callback=_between(0.001, 1),
+            callback=between(0.001, 1),
             help="The accuracy that the panel must keep, up to 1 (default: as good as the best).",
         ),
     ] = None,
@@ -38,7 +36,7 @@ def rank_features(
     step: Annotated[
         float,
         typer.Option(
-            callback=_between(0, 0.9), help="Share of features dropped a round; 0 drops one."
+            callback=between(0, 0.9), help="Share of features dropped a round; 0 drops one."
         ),
     ] = 0.1,
     transform: Annotated[
@@ -49,7 +47,7 @@ def rank_features(
         float | None,
         typer.Option(
             "--c",
-            callback=_between(1e-15, 1e15),
+            callback=between(1e-15, 1e15),
             help="The linear SVM's penalty (default: scaled to the features left).",
         ),
     ] = None,

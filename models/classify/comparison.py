@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -36,6 +37,7 @@ def compare_markers(
     study = load_study(warehouse, dataset, question)
     study.check_transform(transform)
     parameters = {"models": list(dict.fromkeys(models)), "transform": transform, "kernel": kernel}
+    parameters["average_by"] = question.average_by
     parameters["largest"] = min(largest or len(study.markers), len(study.markers))
     sets, recipes, design = (
         _sets(study, parameters["largest"]),
@@ -94,8 +96,9 @@ def _sets(study: Study, largest: int) -> list[MarkerSet]:
     return marker_sets(study.samples.markers, names, largest)
 
 
-def _recipes(parameters: dict) -> list[Recipe]:
-    return [Recipe(m, parameters["transform"], parameters["kernel"]) for m in parameters["models"]]
+def _recipes(parameters: dict[str, Any]) -> list[Recipe]:
+    transform, kernel, averaged = (parameters[key] for key in ("transform", "kernel", "average_by"))
+    return [Recipe(m, transform, kernel, linear_only=bool(averaged)) for m in parameters["models"]]
 
 
 def _scores(study: Study, entry: Entry) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ...warehouse.datasets import attribute
+from ...warehouse.datasets import as_numbers, attribute
 from ...warehouse.messages import UserError, count, some
 from .arrays import Ints
 from .folds import class_groups, mixed
@@ -126,8 +126,9 @@ def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Ser
     """Values of --group that would keep these groups whole, and hold out more at a time."""
     classes, numbers, found = numbered(labels), numbered(groups), []
     for column in described.drop("sample"):
-        if column.has_nulls() or mixed(values := numbered(column), numbers).any():
-            continue
+        measured = (as_numbers(column) is not None) and column.str.contains(r"\.").any()
+        if measured or column.has_nulls() or mixed(values := numbered(column), numbers).any():
+            continue  # an equal pH is chance, not a shared origin
         cells = codes(values * (classes.max() + 1) + classes)
         crossed = cells.max() > values.max()
         if crossed and cells.max() < numbers.max() and not mixed(classes, numbers).any():

@@ -42,6 +42,8 @@ def predict(
         note(f"The model was trained on {count(int(seen), 'sample')} of these: they test nothing.")
     if trained.parameters["average_by"] and not average_by:
         note("Confidence was calibrated on averaged samples, and is too high for single ones.")
+    if average_by and not trained.parameters["average_by"]:
+        note("The model was chosen for single samples. For averages, train with --average-by.")
 
     def fill(draft: Draft) -> None:
         values = load_values(warehouse, features, described, stored.columns)

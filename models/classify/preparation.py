@@ -7,7 +7,6 @@ import numpy as np
 from .arrays import Floats, Ints
 from .samples import ATTRIBUTE, Samples
 
-TRANSFORMS = ("none", "hellinger", "clr", "presence", "range", "standard")
 FOR_ABUNDANCES = ("hellinger", "clr", "presence")
 
 

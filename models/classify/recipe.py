@@ -69,6 +69,7 @@ class Recipe:
     theta: float = 0.0
     k: int | None = None
     shrinkage: float | None = None
+    linear_only: bool = False  # leave KNN and RBF out of the search
     select: Selector | None = None
 
     @property
@@ -76,8 +77,12 @@ class Recipe:
         """As a run records them."""
         return {name: value for name, value in vars(self).items() if name != "select"}
 
-    def implied(self) -> "Recipe":
-        """With the model and kernel that the stated parameters belong to; refused if they clash."""
+    def implied(self, *, averaged: bool = False) -> "Recipe":
+        """With the model and kernel that the stated parameters belong to; refused if they clash.
+
+        `averaged` tests are less noisy than any training sample. Only a linear model is sure to
+        gain by that: the others can take them for the class with the least noise.
+        """
         model, kernel = self.model, self.kernel
         for option, (owner, kernels) in _OWNERS.items():
             if getattr(self, option):
@@ -86,7 +91,7 @@ class Recipe:
                 if model != owner or (kernels and kernel not in kernels):
                     wanted = f"--kernel {' or '.join(kernels)}" if kernels else f"--model {owner}"
                     raise UserError(f"--{option} belongs to {wanted}. Leave it out, or use that.")
-        return replace(self, model=model, kernel=kernel)
+        return replace(self, model=model, kernel=kernel, linear_only=averaged)
 
     def fixed(self) -> Setting | None:
         """The one setting allowed, if nothing is left to choose."""
@@ -111,13 +116,15 @@ class Recipe:
 
     def neighbours(self) -> tuple[int, ...]:
         """KNN asked for by name has the paper's k = 1."""
-        return {"auto": NEIGHBOURS, "knn": (self.k or 1,)}.get(self.model, ())
+        if self.model == "knn":
+            return (self.k or 1,)
+        return NEIGHBOURS if self.model == "auto" and not self.linear_only else ()
 
     def kernels(self, gram: Floats) -> list[Kernel]:
         """The kernels to try on samples with these dot products."""
         if self.model not in ("auto", "svm"):
             return []
-        if self.kernel == "linear":
+        if self.kernel == "linear" or (self.kernel is None and self.linear_only):
             return [Kernel()]
         if self.kernel == "polynomial":
             degrees = [self.degree] if self.degree else DEGREES

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import knn, lda, svm_folds
 from .arrays import Flags, Floats, Ints
-from .folds import stratified
+from .folds import class_groups, stratified
 from .preparation import prepare, suitable
 from .recipe import Recipe, Setting
 from .samples import Samples, codes
@@ -35,6 +35,7 @@ class Search(NamedTuple):
     trials: list[Trial]
     classes: Ints
     groups: Ints
+    telling: bool = True  # if not, the scores are ignored and the simplest trial comes first
 
     def hits(self, trial: Trial) -> Floats:
         return group_hits(self.groups, trial.predicted == self.classes)
@@ -50,8 +51,8 @@ class Search(NamedTuple):
         family, then the most hits. Taking the outright best would mostly follow noise.
         """
         trials = [trial for trial in self.trials if trial.converged]
-        if not trials:
-            return []
+        if not (trials and self.telling):
+            return trials
         hits = np.array([self.hits(trial) for trial in trials])
         families = [SIMPLEST_FIRST.index(trial.family) for trial in trials]
         tried = [trial.setting.transform for trial in trials]
@@ -83,7 +84,10 @@ def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
     count = INNER_FOLDS if len(samples) <= MOST_SAMPLES // 3 else INNER_FOLDS // 2
     folds = stratified(samples.classes, groups, count, rng)
     transforms = suitable(samples) if recipe.transform == "auto" else [recipe.transform]
-    found, grams = Search([], samples.classes, groups), {}
+    # Holding out one of a class's two groups halves the class, which misleads a choice of model.
+    scarce = np.median(np.bincount(class_groups(samples.classes, groups)[0])) <= 2
+    found = Search([], samples.classes, groups, telling=not (scarce and recipe.model == "auto"))
+    grams = {}
     for transform in transforms:
         values = prepare(samples, transform)[1]
         gram = grams[transform] = values @ values.T

@@ -17,16 +17,23 @@ from .labels import numbered
 from .lda import Discriminant
 from .model import Choice, Classifier, Model
 from .preparation import Preparation
-from .recipe import Setting
+from .recipe import Selection, Setting
 from .results import choice_row
 from .samples import Samples
 from .study import Study, load_values, marker_numbers
 from .svm import Machine
 
+_COLUMNS_IN_USE = (
+    "SELECT marker, feature FROM ("
+    " SELECT marker, feature, position FROM feature_columns SEMI JOIN model_features USING (marker)"
+    " UNION ALL SELECT marker, feature, position FROM model_features WHERE marker IS NULL"
+    ") ORDER BY marker NULLS LAST, position"
+)
+
 
 @dataclass(frozen=True)
 class Stored:
-    """A model as loaded. It takes the values of `columns`, which are the selected features."""
+    """A model as loaded. It takes the values of `columns`: all of each marker that it uses."""
 
     model: Model
     calibration: Calibration
@@ -110,7 +117,12 @@ def _classifier_tables(
 def read_model(warehouse: Warehouse, run: Run) -> Stored:
     features = warehouse.run(run.parameters["features"])
     trained = warehouse.frame("FROM training_samples ORDER BY sample", [run])
-    columns = warehouse.frame("FROM model_features ORDER BY position", [run])
+    inputs = warehouse.frame("FROM model_features ORDER BY position", [run])
+    columns = warehouse.frame(_COLUMNS_IN_USE, [features, run])
+    places = inputs.join(
+        columns.with_row_index("place"), on=columns.columns, nulls_equal=True, maintain_order="left"
+    )
+    selection = Selection(places["place"].to_numpy().astype(np.int64), "")
     row = warehouse.frame(
         "FROM models JOIN model_choices USING (run) WHERE fold IS NULL", [run]
     ).row(0, named=True)
@@ -121,12 +133,13 @@ def read_model(warehouse: Warehouse, run: Run) -> Stored:
         marker_numbers(columns),
         abundances=features.parameters["data"] == "profiles",
     )
-    terms = (columns[name].to_numpy() for name in ("fill", "centre", "scale"))
-    preparation = Preparation(row["transform"], library.markers, row["pseudocount"], *terms)
+    terms = (inputs[name].to_numpy() for name in ("fill", "centre", "scale"))
+    selected = library.columns(selection.columns)
+    preparation = Preparation(row["transform"], selected.markers, row["pseudocount"], *terms)
     setting, classes = _setting(row), trained["class"].unique().sort()
     tables = _Tables(warehouse, run, trained["sample"], classes)
-    classifier = tables.classifier(setting, preparation.apply(library.values), library.classes)
-    choice = Choice(setting, margin_unit=row["margin_unit"])
+    classifier = tables.classifier(setting, preparation.apply(selected.values), library.classes)
+    choice = Choice(setting, selection, margin_unit=row["margin_unit"])
     return Stored(
         Model(choice, preparation, classifier, np.arange(len(classes))),
         Calibration(row["confidence_intercept"], row["confidence_slope"]),

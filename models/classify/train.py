@@ -36,7 +36,7 @@ def train(
     permutations: int = 0,
     name: str | None = None,
 ) -> Run:
-    recipe = recipe.implied()
+    recipe = recipe.implied(averaged=bool(question.average_by))
     selecting = _selecting_run(warehouse, question)
     if selecting:
         question = replace(question, features=selecting.parameters["features"])
@@ -100,9 +100,10 @@ def _fit_and_store(draft: Draft, study: Study, recipe: Recipe, tests: Tests) -> 
     model = fit(samples, recipe, study.question.seed)
     right = tests.predicted == samples.classes[tests.rows]
     calibration = calibrate(tests.margin, right, study.groups.n_unique())
-    selection = model.choice.selection
-    library = samples.columns(selection.columns if selection else None)
-    write_model(draft, study, model, calibration, novelty_limit(library))
+    if selection := model.choice.selection:  # novelty is judged on whole markers, not on a panel
+        used = np.isin(samples.markers, samples.markers[selection.columns])
+        samples = samples.columns(np.flatnonzero(used))
+    write_model(draft, study, model, calibration, novelty_limit(samples))
 
 
 def _test_permutations(

@@ -315,3 +315,25 @@ def test_missing_intensities_are_imputed_in_training_and_in_new_arrays(cli, tmp_
     cli("predict", "m", "new-arrays", "--average-by", "isolate")
     query = "SELECT predicted FROM predictions WHERE kind = 'new' ORDER BY sample"
     assert cli.sql(query) == [(soil,) for soil in SOILS]
+
+
+def test_a_dask_cluster_gives_the_local_tables(cli):
+    from distributed import LocalCluster
+
+    commands = {
+        "predictions": ("train", *ASK, "--folds", 3, "--permutations", 2),
+        "search_scores": ("tune", *ASK, "--log2c=0:10:5", "--log2gamma=0:2:2"),
+        "marker_scores": ("compare-markers", *ASK, "--folds", 3, "--transform", "none"),
+    }
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, scheduler_kwargs={"dashboard": False}, **options) as cluster:
+        for table, command in commands.items():
+            cli(*command, "--name", f"here-{table}")
+            cli(*command, "--name", f"there-{table}", "--scheduler", cluster.scheduler_address)
+            here, there = (
+                cli.sql(
+                    f"SELECT * EXCLUDE run FROM {table} WHERE run = '{run}-{table}' ORDER BY ALL"
+                )
+                for run in ("here", "there")
+            )
+            assert here == there != []

@@ -1,15 +1,17 @@
 """KNN, LDA, the forest and the preparation of features, against naive twins."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
+from microprint.cli.commands.classify_options import TransformName
 from microprint.models.classify import knn, lda
 from microprint.models.classify.forest import TREES, fit_forest
-from microprint.models.classify.preparation import TRANSFORMS, prepare, suitable
+from microprint.models.classify.preparation import prepare, suitable
 from microprint.models.classify.samples import ATTRIBUTE, average
 
 
@@ -56,7 +58,7 @@ def test_the_forests_table_votes_as_scikit_learn_does(simulate):
     np.testing.assert_allclose(ours.classify(new)[1], grown.predict_proba(new))
 
 
-@pytest.mark.parametrize("transform", TRANSFORMS)
+@pytest.mark.parametrize("transform", get_args(TransformName))
 def test_a_stored_preparation_repeats_the_training_values(simulate, transform):
     samples = simulate(markers=2)
     samples.values[3, 4], samples.values[:, 5], samples.values[:, 6] = np.nan, np.nan, 0.1

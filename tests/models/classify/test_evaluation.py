@@ -153,6 +153,15 @@ def test_auto_finds_a_boundary_that_no_line_can(simulate):
     assert fit(simulate(effect=3), Recipe(), 0).choice.setting.model == "lda"  # all tie
 
 
+def test_auto_is_not_swayed_by_two_groups_a_class_and_stays_linear_for_averages(simulate):
+    scarce = simulate(classes=12, groups=24, effect=0.3)
+    assert (
+        str(fit(scarce, Recipe(), 0).choice.setting) == "lda (shrinkage 0.4), transform hellinger"
+    )
+    trials = search.search(simulate(), Recipe().implied(averaged=True), 0).trials
+    assert {trial.family for trial in trials} == {"lda", "linear"}
+
+
 def test_a_setting_that_did_not_converge_is_counted_and_not_chosen(simulate, monkeypatch):
     monkeypatch.setattr(search, "BUDGET", 2)
     choice = fit(simulate(), Recipe(transform="none"), 0).choice
