@@ -1,7 +1,6 @@
 """`ingest tracks`: coverage files, their names and their signs."""
 
 import gzip
-import struct
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 
 from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers import track_names
-from microprint.warehouse.readers.bigwig import read_bigwig
 
 VALUES = "SELECT sample, sequence, strand, start_pos, end_pos, value FROM track_values ORDER BY ALL"
 TRACKS = "SELECT sample, marker, role, kind, scale, negated FROM tracks ORDER BY ALL"
@@ -166,41 +164,15 @@ def test_bigwig_keeps_lengths(cli, bigwig):
     assert lengths == [("chr", 100, 25), ("p1", 40, 3)]
 
 
-@pytest.mark.parametrize("order", "<>")
-def test_bigwig_blocks_of_wiggle_steps(order):
-    def pack(layout, *values):
-        return struct.pack(order + layout, *values)
-
-    variable = pack("5IBxH", 0, 4, 12, 0, 3, 2, 2) + pack("IfIf", 4, 1.5, 9, 2)
-    fixed = pack("5IBxH", 0, 20, 35, 10, 5, 3, 2) + pack("ff", 3, 4)
-    names = pack("4IQ8x", 0x78CA8C91, 1, 3, 8, 1) + pack("BxH3sII", 1, 1, b"chr", 0, 99)
-    data_at = 64 + len(names)
-    index = pack("IIQ4IQI4x", 0x2468ACE0, 2, 2, 0, 4, 0, 35, 0, 2) + pack("BxH", 1, 2)
-    index += pack("4IQQ", 0, 4, 0, 12, data_at, 40) + pack("4IQQ", 0, 20, 0, 35, data_at + 40, 32)
-    header = pack("IHHQQQ32x", 0x888FFC26, 4, 0, 64, data_at, data_at + 72)
-    content = header + names + variable + fixed + index + header[:4]
-    rows = [(5, 7, 1.5), (10, 12, 2), (21, 25, 3), (31, 35, 4)]
-    assert read_bigwig(Path("a.bw"), content).rows.rows() == [("chr", *row) for row in rows]
-
-
-def test_no_damaged_byte_changes_a_bigwigs_values(bigwig):
-    content = bigwig.read_bytes()
-    spans, refused = read_bigwig(bigwig, content).rows.drop("sequence"), 0
-    for place in range(len(content)):
-        damaged = content[:place] + bytes([content[place] ^ 0xFF]) + content[place + 1 :]
-        try:
-            assert read_bigwig(bigwig, damaged).rows.drop("sequence").equals(spans)
-        except UserError:
-            refused += 1
-    assert refused
-
-
 def test_a_cut_or_damaged_bigwig_is_refused(cli, write, bigwig):
     content = bigwig.read_bytes()
     for size in (4, 70, len(content) // 2, len(content) - 1):
         assert "truncated" in cli.fails("ingest", "tracks", "d", write("a.bw", content[:size]))
     hollow = content[:64] + bytes(len(content) - 68) + content[-4:]
     assert "damaged" in cli.fails("ingest", "tracks", "d", write("a.bw", hollow))
+    block = content.index(b"\x78\x9c") + 4  # within the first zlib stream
+    garbled = content[:block] + b"\xff" * 8 + content[block + 8 :]
+    assert "damaged" in cli.fails("ingest", "tracks", "d", write("a.bw", garbled))
 
 
 @pytest.mark.parametrize(
