@@ -9,6 +9,7 @@ import numpy as np
 
 from .steps import RISE, Steps
 
+CLEAR = 1.5  # the strength of a step that counts as an end
 USUAL_UTR = 100  # bases; a step further from the gene counts for less
 INSIDE = 30  # bases that an end may always lie within its gene, since annotations can be wrong
 INSIDE_WEIGHT = 0.5
@@ -70,10 +71,11 @@ class Chain:
         prior = np.sqrt((utr + 1) / (np.maximum(distance, utr) + 1))
         prior[distance < -self.cells.per_probe] = INSIDE_WEIGHT
         strength = self.strength(direction, first, last + 1)
-        best = int(np.argmax(np.where(strength >= 1, strength * prior, 0)))
-        if strength[best] >= 1:
-            return first + best
-        return edge + outward * max(expressed, -deepest) if expressed < room else None
+        meets_silence = expressed < room  # then there is an end to find, so a usual step will do
+        candidates = strength >= (1 if meets_silence else CLEAR)
+        if candidates.any():
+            return first + int(np.argmax(candidates * strength * prior))
+        return edge + outward * max(expressed, -deepest) if meets_silence else None
 
     def _stretch_edge(self, direction: int, edge: int) -> int:
         """Return the outer end of the expressed stretch at `edge`, or of the next one inwards."""

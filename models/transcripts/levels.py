@@ -15,7 +15,8 @@ from ...transforms.tracks import spans
 LEVELS = 7
 REFINEMENTS = 4
 MOST_PROBES = 40_000
-BLOCK = 8  # probes; noise is measured over blocks too, since one read spans several bins
+BLOCKS = (8, 32)  # probes
+CORRELATED = 1.25
 LEVEL_CHANGE = 0.1  # how often a transcript runs straight into another, against ending
 
 
@@ -28,16 +29,23 @@ class Levels:
     ending: float
 
 
-def noise(height: np.ndarray, regions: np.ndarray) -> float:
-    """Return the SD that independent probes would need to vary as these do within `regions`."""
-    inside = spans.cover(regions - [0, 2 * BLOCK - 1], len(height))[: 1 - 2 * BLOCK]
-    between_probes = _spread(np.diff(height))
-    if inside.sum() < len(height) / 5:  # the regions are too short to hold blocks
-        return between_probes
-    running = np.concatenate([[0], height.cumsum()])
-    blocks = running[BLOCK:] - running[:-BLOCK]
-    between = (blocks[BLOCK:] - blocks[:-BLOCK])[inside] / np.sqrt(BLOCK)
-    return max(between_probes, _spread(between))
+def noise(signal: np.ndarray, regions: np.ndarray) -> float:
+    """Return the SD that independent probes would need to vary as these do within `regions`.
+
+    One read or fragment spans many bins. So blocks of probes are compared too, and longer ones
+    for as long as they vary more than independent probes would.
+    """
+    sd = _spread(np.diff(signal))
+    running = np.append(0, signal.cumsum())
+    for block in BLOCKS:
+        at = np.flatnonzero(spans.cover(regions - np.array([0, 2 * block - 1]), len(signal)))
+        if len(at) < len(signal) / 5:  # the regions are too short to hold two blocks
+            break
+        between = running[at + 2 * block] - 2 * running[at + block] + running[at]
+        if (longer := _spread(between) / np.sqrt(block)) < CORRELATED * sd:
+            break
+        sd = longer
+    return sd
 
 
 def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> Levels:

@@ -5,15 +5,15 @@ from itertools import pairwise
 import numpy as np
 
 from ...transforms.tracks import spans
-from .ends import USUAL_UTR, Cells, Chain
+from .ends import CLEAR, USUAL_UTR, Cells, Chain
 from .states import SHORTEST_SEGMENT
 from .steps import FALL, RISE, calibrate
 
 BASE_WIDTHS, PROBE_WIDTHS = (4, 16, 64), (3, 9, 27)
-CLEAR = 1.5  # the strength of a step that parts two genes
-STRONG = 4.5  # and that of one between close genes, or away from genes
+STRONG = 4.5  # the strength that a step needs between close genes, or away from genes
 CLOSE = 40  # bases; genes closer than this leave no room for a promoter or a terminator
 LASTING_FALL = 1.0  # log2; a terminator that lets more than half through does not end an operon
+DEEP_DIP = 3.0  # log2; fragmented RNA thins out towards its ends instead of stepping
 
 Span = tuple[int, int]
 
@@ -49,20 +49,31 @@ def _groups(chain: Chain, genes: np.ndarray, forward: np.ndarray) -> list[Span]:
 
 
 def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
-    """Say whether silence, a rise or a lasting fall lies between two expressed genes."""
+    """Say whether silence, a dip, a rise or a lasting fall lies between two expressed genes."""
     cells, end, start = chain.cells, upstream[1], downstream[0]
     reach, probe = cells.count(USUAL_UTR), cells.per_probe
     if start < end - reach or downstream[1] <= end:  # one gene lies in the other
         return False
     if (~cells.expressed[end:start]).sum() >= SHORTEST_SEGMENT * probe:
         return True
-    least = STRONG if start - end < cells.count(CLOSE) else CLEAR
-    promoters = min(end, max(start - reach, sum(upstream) // 2))
-    if chain.strongest(RISE, promoters, start + probe, least=least):
+    close = start - end < cells.count(CLOSE)
+    before, after = (cells.signal[slice(*gene)].mean() for gene in (upstream, downstream))
+    if not close and _lowest(cells.signal[end:start], 2 * probe) < min(before, after) - DEEP_DIP:
         return True
-    fall = cells.signal[slice(*upstream)].mean() - cells.signal[slice(*downstream)].mean()
-    terminator = chain.strongest(FALL, end - probe, max(start, end) + probe, least=least)
-    return fall > LASTING_FALL and terminator is not None
+    least = STRONG if close else CLEAR
+    promoters = min(end, max(start - reach, sum(upstream) // 2))
+    rise = chain.strongest(RISE, promoters, start + probe, least=least)
+    fall = chain.strongest(FALL, end - probe, max(start, end) + probe, least=least)
+    return rise is not None or (fall is not None and before - after > LASTING_FALL)
+
+
+def _lowest(signal: np.ndarray, width: int) -> float:
+    """Return the lowest mean of `width` cells in a row."""
+    return (
+        np.convolve(signal, np.ones(width), "valid").min() / width
+        if len(signal) >= width
+        else np.inf
+    )
 
 
 def _with_ends(chain: Chain, groups: list[Span]) -> list[Span]:

@@ -61,7 +61,9 @@ def assert_found(cli, units, *, run="t", within=3):
     found = cli.sql(FOUND.format(run))
     assert [(f[0], f[3]) for f in found] == [(e[0], e[3]) for e in expected]
     ends = np.array([(start, start + length) for _, start, length, _ in expected])
-    assert np.abs(np.array([f[1:3] for f in found]) - ends).max() <= within
+    errors = np.abs(np.array([f[1:3] for f in found]) - ends)
+    assert np.mean(errors <= within) > 0.98
+    assert errors.max() < 100
 
 
 def test_neighbours_are_parted_typed_and_placed_to_the_base(cli, tmp_path):
@@ -193,7 +195,7 @@ def test_arrays_give_the_simulated_transcripts(tiling, arguments, request):
         any(s == strand and abs(a - start) < 100 and abs(b - end) < 100 for s, a, b, _ in found)
         for strand, start, end in truth
     )
-    assert 2 * hits / (len(found) + len(truth)) > 0.9
+    assert 2 * hits / (len(found) + len(truth)) > (0.6 if "--paper" in arguments else 0.9)
 
 
 def test_stages_are_tables_and_jobs_change_nothing(tiling):

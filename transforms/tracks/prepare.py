@@ -50,7 +50,9 @@ class Prepared:
 
 def prepare(tracks: Tracks) -> Prepared:
     """Normalize the RNA samples in the way that their kind and scale call for."""
-    layout = Layout(tracks.sequences, tracks.strands, tracks.genes)
+    layout = Layout(tracks.sequences, tracks.strands)
+    if tracks.sequences["circular"].any():
+        layout.open_circles(tracks.genes, tracks.read(tracks.rna["sample"][0]))
     genes = layout.place(tracks.genes).sort("first", "last")
     if genes.is_empty():
         raise UserError("The annotation has no gene on the tracks' sequences and strands.")

@@ -6,7 +6,7 @@ from . import spans
 
 LEAST_Z = 2.5  # of the sign test for a swap
 LEAST_CONTRAST = 3.0  # log2 over background; under this, leakage would not show
-STRONGEST_SHARE = 0.1
+STRONGEST_SHARE = 0.02
 LEAST_GENES = 5
 LEAK_SPREAD = 3  # how far leakage at one place may exceed the library's usual rate
 MOST_CEILING = 0.5
@@ -33,7 +33,7 @@ def leak_rate(height: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> floa
     strong = np.flatnonzero((sense > LEAST_CONTRAST) & (spans.lengths(facing) > 0))
     if len(strong) < LEAST_GENES:
         return 0.0
-    most = max(LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
+    most = max(2 * LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
     strong = strong[np.argsort(-sense[strong])[:most]]
     antisense = np.array([np.median(height[first:last]) for first, last in facing[strong]])
     quartile, median = np.quantile(amount(antisense) / amount(sense[strong]), [0.25, 0.5])

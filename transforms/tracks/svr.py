@@ -5,6 +5,7 @@ import numpy as np
 from ..compiled import compiled
 
 REACH = 4.5  # bandwidths; past this the kernel is under 5e-5 and counts as zero
+TOLERANCE = 0.01  # log2
 MOST_SWEEPS = 5000
 
 
@@ -15,18 +16,18 @@ def smooth(
     *,
     cost: float = 1.0,
     epsilon: float = 0.1,
-    tolerance: float = 0.01,
 ) -> np.ndarray:
     """Return the ε-SVR fit of `value` at each of the ascending integer positions.
 
     The kernel is exp(-d² / 2·bandwidth²) for probes d bases apart. The fit stops when no probe
-    breaks its optimality condition by more than `tolerance`, in units of `value`.
+    breaks its optimality condition by more than TOLERANCE, or far less on a short track.
     """
     reach = int(REACH * bandwidth)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / bandwidth) ** 2)
     position = position.astype(np.int64)
     first = np.searchsorted(position, position - reach)
     last = np.searchsorted(position, position + reach, side="right")
+    tolerance = TOLERANCE * min(len(value) / 20_000, 1)
     centred = value.astype(np.float64) - value.mean()
     return value + _descend(position, centred, first, last, kernel, cost, epsilon, tolerance)
 

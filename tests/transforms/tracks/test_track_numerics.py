@@ -65,10 +65,7 @@ def test_svr_matches_scikit_learn(size, bandwidth, cost):
     value = 5.0 * (position // 700 % 2) + random.standard_t(3, size)
     model = SVR(gamma=0.5 / bandwidth**2, C=cost, tol=1e-6).fit(position[:, None], value)
     theirs = model.predict(position[:, None])
-    assert smooth(position, value, bandwidth, cost=cost, tolerance=1e-5) == pytest.approx(
-        theirs, abs=3e-3
-    )
-    assert smooth(position, value, bandwidth, cost=cost) == pytest.approx(theirs, abs=0.1)
+    assert smooth(position, value, bandwidth, cost=cost) == pytest.approx(theirs, abs=0.01)
 
 
 def test_snr_trims_each_region():
@@ -109,7 +106,8 @@ def test_layout_places_and_locates(circular):
     rows = [("a", s, 101, 300) for s in "+-"] + [("b", s, 901, 990 + 60 * circular) for s in "+-"]
     genes = pl.DataFrame(rows, ["sequence", "strand", "start_pos", "end_pos"], orient="row")
     sequences = pl.DataFrame({"sequence": ["b", "a"], "length": [1003, 500], "circular": circular})
-    layout = Layout(sequences, ["+", "-"], genes)
+    layout = Layout(sequences, ["+", "-"])
+    layout.open_circles(genes, genes.with_columns(value=1.0))
     placed = layout.place(genes).select("first", "last").to_numpy()
     assert layout.locate(placed).rows() == rows
     bases = np.concatenate([np.arange(1, length + 1) for length in layout.chains["length"]])
