@@ -1,15 +1,18 @@
 """Runs each analysis's demo as a user would type it.
 
 A part is a module with TITLE, `simulate(folder, rng)`, COMMANDS and QUERIES. Its files go in a
-folder of its own name, and its commands run one level above.
+folder of its own name, and its commands run one level above. Each run that they `--name` gets a
+report.
 """
 
 import glob
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import chdir
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -40,8 +43,30 @@ def tour(folder: Path, names: Sequence[str], *, files_only: bool) -> int:
         print("\nQueries to try:")
         for query in (query for part in parts.values() for query in part.QUERIES):
             print(f'  microprint -w {shlex.quote(str(root))} sql "{query}"')
-    print(f"\nWrote simulated files to {folder}.")
+    print(f"\nWrote simulated files to {folder}.", flush=True)
+    if not files_only:
+        print(f"Wrote reports. Open {_write_reports(folder, parts.values())}")
     return 0
+
+
+def _write_reports(folder: Path, parts: Iterable[ModuleType]) -> Path:
+    """Write the report of each named run, and return their index page."""
+    from ..reports.page import Page, View
+    from ..reports.render import compose, write_index, write_report
+
+    listed: dict[str, dict[str, Page]] = {}
+    with session.reading() as warehouse:
+        for part in parts:
+            words = pairwise(shlex.split(" ".join(part.COMMANDS)))
+            for name in (word for option, word in words if option == "--name"):
+                page, address = (
+                    compose(warehouse, warehouse.run(name), View()),
+                    f"reports/{name}.html",
+                )
+                write_report(page, folder / address)
+                listed.setdefault(part.TITLE, {})[address] = page
+    write_index(listed, folder / "index.html")
+    return folder / "index.html"
 
 
 def _words(command: str) -> list[str]:

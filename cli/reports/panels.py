@@ -1,0 +1,148 @@
+"""The reports of what accuracy depends on: panel size, preprocessing, replicates, attributes."""
+
+import numpy as np
+import polars as pl
+from matplotlib import colormaps
+
+from ...warehouse.messages import count
+from .classification import held_out_accuracy
+from .figures import (
+    BLUE,
+    GREY,
+    PALE,
+    VERMILION,
+    figure,
+    intervals,
+    legend,
+    name_rows,
+    plain_numbers,
+    scatter,
+    segments,
+    short,
+)
+from .page import Page, sql
+
+ACCURACY = "Held-out accuracy (share right)"
+MOST_LINES = 6
+MOST_ATTRIBUTES = 6
+
+
+def rank_features(page: Page) -> None:
+    page.title = f"A panel of features for {page.run.parameters['label']}"
+    page.section(
+        "Accuracy by panel size",
+        "Each training fold ranks the features itself. A size that is picked from this curve is "
+        "optimistic, so the overall accuracy below repeats that choice inside each fold.",
+    )
+    scores = page.frame(sql("panel_scores"))
+    _panel_curve(page, scores)
+    page.table("Each size", sql("panel_scores"))
+    page.section("Top features")
+    ranks = page.frame(sql("feature_ranks"))
+    if ranks.height > 1:
+        _top_two(page, ranks.head(2))
+    caption = "Ranks on all samples. Stability is the share of folds that put it in the panel"
+    page.table(caption, sql("feature_ranks"))
+    size, wanted = scores.filter("chosen")["size"][0], page.run.parameters["accuracy"]
+    missed = wanted and max(scores["accuracy"]) < wanted
+    page.answer = (
+        f"{f'No panel reaches an accuracy of {wanted:.1%}; the' if missed else 'The'} chosen panel "
+        f"has {size:,} of {count(ranks.height, 'feature')}. {held_out_accuracy(page)}"
+    )
+
+
+def _panel_curve(page: Page, scores: pl.DataFrame) -> None:
+    caption = "Accuracy as features are eliminated, with its 95% interval."
+    axes = figure(page, "panel-size", caption, 3.2).subplots()
+    size, chosen = scores["size"], scores.filter("chosen")
+    axes.fill_between(size, scores["lower"], scores["upper"], color=BLUE, alpha=0.18, linewidth=0)
+    axes.plot(size, scores["accuracy"], color=BLUE, label="Accuracy")
+    label = f"Chosen: {chosen['size'][0]:,}"
+    axes.plot(chosen["size"], chosen["accuracy"], "D", color=VERMILION, ms=7, label=label)
+    axes.axhline(page.metrics()["baseline"], color=GREY, linestyle="--", label="Baseline")
+    axes.set(xscale="log", xlabel="Features in the panel (log scale)", ylabel=ACCURACY)
+    axes.set_ylim(0, 1.03)
+    plain_numbers(axes.xaxis)
+    legend(axes)
+
+
+def _top_two(page: Page, top: pl.DataFrame) -> None:
+    features = page.warehouse.run(page.run.parameters["features"])
+    unit = "relative abundance" if features.parameters["data"] == "profiles" else "log2 signal"
+    caption = (
+        "Every labelled sample on the two top-ranked features. They were picked on these samples, "
+        "so this flatters their separation."
+    )
+    axes = figure(page, "top-features", caption, 4.8).subplots()
+    if scatter(axes, page.frame(sql("top_features"))):
+        legend(axes, page.run.parameters["label"])
+    x, y = (f"{short(f)} ({short(m)}, {unit})" for m, f in top.select("marker", "feature").rows())
+    axes.set(xlabel=x, ylabel=y)
+
+
+def ablate(page: Page) -> None:
+    page.title = f"Preprocessing for {page.run.parameters['label']}"
+    page.section("Normalization and averaging")
+    scores = page.frame(sql("ablation_scores"))
+    names = [
+        f"{'no' if method == 'none' else method} normalization{', averaged' if averaged else ''}"
+        for method, averaged in scores.select("normalization", "averaged").rows()
+    ]
+    caption = "Accuracy of each treatment, all on the same folds."
+    axes = figure(page, "ablation", caption, 1 + 0.3 * len(names)).subplots()
+    intervals(axes, scores, np.arange(len(names)))
+    name_rows(axes, names)
+    page.table("Each treatment", sql("ablation_scores"))
+    ranked = sorted(zip(scores["accuracy"], names, strict=True))
+    ends = dict.fromkeys(f"{score:.1%} ({name})" for score, name in (ranked[0], ranked[-1]))
+    page.answer = f"Held-out accuracy is {' to '.join(ends)}."
+
+
+def compare_replicates(page: Page) -> None:
+    page.title = f"Replicates for {page.run.parameters['label']}"
+    page.section("Accuracy by replicates")
+    scores = page.frame(sql("replicate_scores"))
+    caption = "Accuracy by the size of the library, with 95% intervals."
+    axes = figure(page, "replicates", caption, 3.8).subplots()
+    tested = scores["test_replicates"].unique().sort()
+    tested = tested.gather_every(-(-len(tested) // MOST_LINES))
+    for index, averaged in enumerate(tested):
+        rows = scores.filter(test_replicates=averaged)
+        x = rows["library_replicates"] + 0.05 * (index - (len(tested) - 1) / 2)
+        ink = colormaps["viridis"](0.85 * index / max(len(tested) - 1, 1))
+        axes.plot(segments(x, x), segments(rows["lower"], rows["upper"]), color=ink, linewidth=0.6)
+        axes.plot(x, rows["accuracy"], "o-", color=ink, label=str(averaged))
+    axes.set(xlabel="Library samples of each class", ylabel=ACCURACY, ylim=(0, 1.03))
+    axes.locator_params(axis="x", integer=True)
+    axes.grid(axis="y", color=PALE)
+    legend(axes, "Averaged in a test")
+    page.table("Each design", sql("replicate_scores"))
+    designs = (scores.row(0), scores.row(scores["accuracy"].arg_max() or 0))
+    least, best = (
+        f"{accuracy:.1%} with {count(library, 'library sample')} a class and {test} in a test"
+        for library, test, _, accuracy, *_ in designs
+    )
+    page.answer = f"Held-out accuracy is {least}. The highest is {best}."
+
+
+def sensitivity(page: Page) -> None:
+    label = page.run.parameters["label"]
+    page.title = f"Sensitivity for each {label}"
+    page.section("Correlations")
+    found = page.table("Sensitivity against each attribute", sql("sensitivity_correlations"))
+    rows, names = page.frame(sql("class_sensitivities")), found["attribute"].head(MOST_ATTRIBUTES)
+    caption = f"Each point is one {label}, with the 95% interval of its sensitivity."
+    made = figure(page, "sensitivity", caption, 3.2 * len(names), 7)
+    for name, (axes,) in zip(names, made.subplots(len(names), squeeze=False), strict=True):
+        x, y, lower, upper = rows.filter(attribute=name).drop("attribute", "class")
+        axes.plot(segments(x, x), segments(lower, upper), color=GREY, linewidth=0.6)
+        axes.plot(x, y, "o", color=BLUE)
+        axes.set(xlabel=f"Mean {short(name)}", ylabel="Sensitivity (share right)", ylim=(0, 1.03))
+    page.table("Each class", sql("class_sensitivities"))
+    page.answer = " ".join(
+        f"Sensitivity has no defined correlation with {name}."
+        if r is None
+        else f"Over {classes} classes, the correlation of sensitivity with {name} is r = {r:.2f} "
+        f"(95% interval {lower:.2f} to {upper:.2f}, p = {p:.2g})."
+        for name, classes, r, lower, upper, p, _ in found.head(MOST_ATTRIBUTES).rows()
+    )

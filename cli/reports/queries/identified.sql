@@ -1,0 +1,5 @@
+SELECT taxon, rank, count(*) AS clones, median(distance) AS median_distance
+FROM identifications
+WHERE run = $run
+GROUP BY taxon, rank
+ORDER BY clones DESC, taxon, rank

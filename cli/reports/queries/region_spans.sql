@@ -1,0 +1,9 @@
+WITH turns AS (
+    {turns}
+)
+
+SELECT transcript AS name, type, strand, start_pos - turn AS start_pos, end_pos - turn AS end_pos
+FROM transcripts, turns
+WHERE run = $run AND sequence = $sequence
+    AND end_pos - turn >= $first AND start_pos - turn <= $last
+ORDER BY ALL
