@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from ..options import between
 from ..session import Dataset, Missing, Name, Where, names, writing
 
 app = typer.Typer()
 
 
 def _number(text: str, *, least: float = 0, most: float = 1e12) -> Any:
-    return typer.Option(min=least, max=most, metavar="X", help=text)
+    return typer.Option(callback=between(least, most), metavar="X", help=text)
 
 
 @app.command()

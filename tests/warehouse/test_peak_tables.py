@@ -3,6 +3,8 @@ from collections import Counter
 
 import pytest
 
+from microprint.warehouse.readers import table
+
 LONG = "Sample File Name,Dye/Sample Peak,Size,Height\n"
 
 
@@ -44,6 +46,16 @@ def test_every_public_format_loads_with_the_right_peaks(cli, data):
     assert Counter(cli.sql("SELECT sample, dye, size, height FROM peaks")) == Counter(expected)
     assert "222 peaks; set aside 34 ladder rows" in notes and "8 unsized rows" in notes
     assert cli.value("SELECT min(area) FROM peaks WHERE sample LIKE 'Multi%'") > 0
+
+
+def test_a_long_table_read_in_pieces_keeps_its_peaks_and_line_numbers(cli, write, monkeypatch):
+    monkeypatch.setattr(table, "PIECE_BYTES", 100)
+    rows = "".join(f's{n // 7},"B,{n % 7}",{60 + n},{n}\n' for n in range(50))
+    assert "line 52" in cli.fails(
+        "ingest", "profiles", "d", write("x.csv", LONG + rows + "s,B,?,1")
+    )
+    cli("ingest", "profiles", "d", write("p.csv", LONG + rows))
+    assert cli.sql("SELECT size, peak FROM peaks") == [(60 + n, n % 7 + 1) for n in range(50)]
 
 
 def test_a_repeated_sample_is_refused_naming_both_lines(cli, data):

@@ -102,12 +102,12 @@ def _plan_blocks(job: FeatureJob, members: pl.DataFrame) -> pl.DataFrame:
                 f"The marker {marker!r} has several dyes here, but had one in the library. "
                 "Ingest it with --dyes."
             )
-    for (sample, marker), sources in members.group_by("sample", "marker"):
-        if sources.height > 1:
-            raise UserError(
-                f"--marker-by would merge {some(sources['source_marker'])} of {sample!r} into "
-                f"{marker!r}. Ingest these files under one --marker, which keeps dyes apart."
-            )
+    sources = members.group_by("sample", "marker").agg("source_marker")
+    for sample, marker, merged in sources.filter(pl.col("source_marker").list.len() > 1)[:1].rows():
+        raise UserError(
+            f"--marker-by would merge {some(merged)} of {sample!r} into {marker!r}. "
+            "Ingest these files under one --marker, which keeps dyes apart."
+        )
     return plan
 
 

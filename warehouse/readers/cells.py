@@ -1,6 +1,7 @@
 """Splits the lines below a header into cells, and refuses ragged rows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -16,28 +17,41 @@ _EXCEL_BLOCK = 16
 Cells = tuple[list[pl.Series], np.ndarray]  # the wanted columns as text, and each row's line
 
 
-def split_cells(
-    grid: Grid, header: Row, wanted: list[int], end: str | None, numeric: Collection[int] = ()
-) -> Cells:
-    """The `wanted` columns below `header`, up to the line that starts with `end` if given.
+@dataclass(frozen=True)
+class Body:
+    """Whole lines below a header."""
 
-    The `numeric` ones come as floats if all their cells are plain numbers.
-    """
+    text: memoryview
+    first_line: int
+    lines: int
+
+
+def bodies(grid: Grid, header: Row, end: str | None, piece_bytes: int | None) -> Iterator[Body]:
+    """What lies below `header`, up to any line that starts with `end`: whole, or in pieces."""
     text, start = grid.text, 0
     for _ in range(header.last_line):
         start = text.find(b"\n", start) + 1 or len(text)
     stop = text.find(b"\n" + end.encode(), max(start - 1, 0)) + 1 if end else len(text)
     if end and not stop:
         raise grid.error(None, f"it is truncated: the line {end} is missing. Copy it again.")
-    body = memoryview(text)[start:stop]
-    lines = _line_ends(body) + (text[stop - 1 : stop] != b"\n")
-    if lines * len(header.cells) > limits.CELLS:
-        raise grid.error(None, f"it has over {limits.CELLS:,} cells, the limit. Split it.")
-    typed = _regular(grid, header, body, wanted, lines, numeric) if numeric else None
+    line = header.last_line + 1
+    for left in range((stop - start) // (piece_bytes or stop + 1), -1, -1):
+        cut = text.find(b"\n", start + (stop - start) // (left + 1), stop) + 1 or stop
+        piece = memoryview(text)[start:cut]
+        lines = _line_ends(piece) + (text[cut - 1 : cut] != b"\n")
+        if (line + lines) * len(header.cells) > limits.CELLS:
+            raise grid.error(None, f"it has over {limits.CELLS:,} cells, the limit. Split it.")
+        yield Body(piece, line, lines)
+        start, line = cut, line + lines
+
+
+def split_cells(
+    grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Collection[int]
+) -> Cells:
+    """The `wanted` columns. The `numeric` ones come as floats if all are plain numbers."""
+    typed = _regular(grid, header, body, wanted, numeric) if numeric else None
     return (
-        typed
-        or _regular(grid, header, body, wanted, lines, ())
-        or _irregular(grid, header, body, wanted)
+        typed or _regular(grid, header, body, wanted, ()) or _irregular(grid, header, body, wanted)
     )
 
 
@@ -49,23 +63,18 @@ def _line_ends(body: memoryview) -> int:
 
 
 def _regular(
-    grid: Grid,
-    header: Row,
-    body: memoryview,
-    wanted: list[int],
-    lines: int,
-    numeric: Collection[int],
+    grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Collection[int]
 ) -> Cells | None:
     """The fast way, for when each line is one row and all rows have one width."""
     named = len(header.cells)
     below = next((row for row in grid.head if row.line > header.last_line), header)
     width = len(below.cells)
-    if not body or width <= wanted[-1] or any(header.cells[width:]):
+    if not body.text or width <= wanted[-1] or any(header.cells[width:]):
         return None
     names = [str(column) for column in (*wanted, *range(named, width))]
     try:
         table = arrow_csv.read_csv(
-            pa.py_buffer(body),
+            pa.py_buffer(body.text),
             arrow_csv.ReadOptions(
                 column_names=[str(column) for column in range(width)],
                 block_size=min(max(1 << 22, width << 13), 1 << 30),
@@ -87,21 +96,21 @@ def _regular(
     is_quoted = bool(texts) and b'"' in grid.text
     spaced_quote = is_quoted and pl.concat(texts).str.starts_with(' "').any()
     infinite = any(not np.isfinite(c.to_numpy()).all() for c in columns if c.dtype == pl.Float64)
-    if table.num_rows != lines or spills or open_quote or spaced_quote or infinite:
+    if table.num_rows != body.lines or spills or open_quote or spaced_quote or infinite:
         return None
-    return columns[: len(wanted)], np.arange(lines, dtype=np.int32) + header.last_line + 1
+    return columns[: len(wanted)], np.arange(body.lines, dtype=np.int32) + body.first_line
 
 
-def _irregular(grid: Grid, header: Row, body: memoryview, wanted: list[int]) -> Cells:
+def _irregular(grid: Grid, header: Row, body: Body, wanted: list[int]) -> Cells:
     """Row by row, to follow cells across lines and to name the line at fault."""
     named = len(header.cells)
     needed = max((column + 1 for column in wanted if header.cells[column]), default=0)
-    text = bytes(body)
-    final_line = header.last_line + text.count(b"\n") + 1  # exists only if no line end closes it
+    text = bytes(body.text)
+    final_line = body.first_line + text.count(b"\n")  # exists only if no line end closes it
     columns: list[list[str]] = [[] for _ in wanted]
     lines, row = [], None
     block_widths = {(header.line - 1) // _EXCEL_BLOCK: named}
-    for row in grid.rows(text, grid.separator, first_line=header.last_line + 1):
+    for row in grid.rows(text, grid.separator, first_line=body.first_line):
         width = len(row.cells)
         is_cut = row.last_line == final_line and any(header.cells[width:])
         block_width = block_widths.setdefault((row.line - 1) // _EXCEL_BLOCK, width)
@@ -115,7 +124,7 @@ def _irregular(grid: Grid, header: Row, body: memoryview, wanted: list[int]) -> 
         for cells, column in zip(columns, wanted, strict=True):
             cells.append(row.cells[column] if column < width else "")
         lines.append(row.line)
-    last_row = text.split(b"\n", row.line - header.last_line - 1)[-1] if row else b""
+    last_row = text.split(b"\n", row.line - body.first_line)[-1] if row else b""
     if row and last_row.count(b'"') % 2:
         raise grid.error(row.line, "a quotation mark is never closed. Close or delete it.")
     return [pl.Series(cells, dtype=pl.String) for cells in columns], np.array(lines, np.int32)

@@ -76,18 +76,24 @@ def _long(grid: Grid, header: Row) -> pl.DataFrame:
         name: at for name, names in spellings.items() if (at := header.find(*names)) is not None
     }
     labels = [header.find(*names) for names in (_SAMPLE, _DYE, ["marker"], ["std"])]
-    table = Table(grid, header, columns=[*numeric.values(), *(c for c in labels if c is not None)])
+    columns = [*numeric.values(), *(column for column in labels if column is not None)]
+    tables = Table.pieces(grid, header, columns=columns)
+    rows = pl.concat(_long_rows(table, numeric) for table in tables)
+    if "bases" in numeric and not rows["area"].fill_nan(0).sum():
+        rows = rows.with_columns(area="bases")
+    return rows.drop("bases")
+
+
+def _long_rows(table: Table, numeric: dict[str, int]) -> pl.DataFrame:
     sizes = table.text(numeric["size"])
     starred = sizes.str.contains("*", literal=True).fill_null(False)
     if starred.any():
         table.rewrite(numeric["size"], sizes.str.strip_chars("* "))
-    if (standard := labels[-1]) is not None:
+    if (standard := table.header.find("std")) is not None:
         starred |= table.text(standard).eq_missing("*")
     values = dict(zip(numeric, table.numbers([*numeric.values()], missing=MISSING).T, strict=True))
-    if "bases" in values and not np.nansum(values.get("area", 0)):
-        values["area"] = values["bases"]
     rows = _labels(table).with_columns(starred=pl.col("starred") | starred)
-    return rows.with_columns(**{name: values.get(name, np.nan) for name in _QUANTITIES})
+    return rows.with_columns(**{name: values.get(name, np.nan) for name in (*_QUANTITIES, "bases")})
 
 
 def _wide(grid: Grid, header: Row) -> pl.DataFrame:
@@ -171,8 +177,7 @@ def _labels(table: Table) -> pl.DataFrame:
     )
     return _dyes(blank if dye is None else table.text(dye, required=True)).with_columns(
         sample=samples.cast(pl.Categorical),
-        # GeneMapper fills its Marker column only for the peaks inside a panel.
-        marker=(blank if markers.has_nulls() else markers).cast(pl.Categorical),
+        marker=markers.cast(pl.Categorical),
         line=table.lines,
     )
 
@@ -191,7 +196,7 @@ def _dyes(cells: pl.Series) -> pl.DataFrame:
 
 
 def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
-    if rows.select(keys).hash_rows().n_unique() == rows.height:
+    if np.diff(np.sort(rows.select(keys).hash_rows().to_numpy())).all():
         return
     lines = (
         rows.group_by(keys, maintain_order=True).agg("line").filter(pl.col("line").list.len() > 1)
@@ -207,6 +212,8 @@ def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
 def _set_aside(grid: Grid, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The (sample, marker, dye) that were run, and the peaks less ladder and unsized rows."""
     rows = rows.with_columns(pl.col(_QUANTITIES).cast(pl.Float64).fill_nan(None))
+    if rows["marker"].has_nulls():  # GeneMapper fills that column only for peaks inside a panel
+        rows = rows.with_columns(marker=pl.lit(None, pl.Categorical))
     if "number" in rows.columns and not rows["number"].has_nulls():
         _refuse_repeats(grid, rows, ["sample", "marker", "dye", "number"])
     stars = rows.filter("starred").group_by("sample", "dye").len()

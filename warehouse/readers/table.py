@@ -1,15 +1,17 @@
 """The shared table reader, second half: the cells below a header, as text and as numbers."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from ..messages import UserError, note
 from . import numbers
-from .cells import split_cells
+from .cells import Body, bodies, split_cells
 from .grid import BLANKS, Grid, Row, key
 
+PIECE_BYTES = 1 << 24
 _CHUNK_CELLS = 1 << 21
 _TOTALS = ("total", "totals", "sum", "grandtotal")
 
@@ -30,12 +32,14 @@ class Table:
         columns: Sequence[int] | None = None,
         end: str | None = None,
         numeric: Collection[int] = (),
+        body: Body | None = None,
     ) -> None:
         self.grid = grid
         self.header = header or grid.header()
         self.names = self.header.cells
         wanted = sorted(set(range(len(self.names)) if columns is None else columns))
-        frame, self.lines = split_cells(grid, self.header, wanted, end, numeric)
+        body = body or next(bodies(grid, self.header, end, None))
+        frame, self.lines = split_cells(grid, self.header, body, wanted, numeric)
         self._cells = dict(zip(wanted, frame, strict=True))
         self._is_typed = any(self._cells[column].dtype == pl.Float64 for column in numeric)
         if not self._is_typed:  # an empty row has no numbers
@@ -46,6 +50,12 @@ class Table:
             )
         self.columns = [c for c in wanted if self.names[c] or self.text(c).count()]
         self._drop_totals()
+
+    @classmethod
+    def pieces(cls, grid: Grid, header: Row, **options: Any) -> Iterator[Self]:
+        """A long table as consecutive tables, so that its text is never all in memory as cells."""
+        for body in bodies(grid, header, None, PIECE_BYTES):
+            yield cls(grid, header, body=body, **options)
 
     @property
     def height(self) -> int:
