@@ -63,7 +63,7 @@ def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> 
 
 
 def guess(smoothed: np.ndarray, sd: float, *, share: float, length: float) -> Levels:
-    """Return even levels up to the highest `smoothed` heights, for genes of this share and length."""
+    """Return even levels up to the top of `smoothed`, for genes of this share and mean length."""
     top = max(float(np.quantile(smoothed, 0.99)), sd / 2)
     heights = np.linspace(min(sd, top / 2), top, LEVELS)
     shares = np.append(1 - share, np.full(LEVELS, share / LEVELS))

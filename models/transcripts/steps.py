@@ -10,7 +10,7 @@ from ...transforms.tracks import spans
 RISE, FALL = 0, 1
 USUAL = 0.995  # the quantile of steps inside genes that has strength 1
 LEAST_USUAL = 0.15  # log2; a smaller step means nothing, however clean the data
-MOST_STRATA = 12
+MOST_STRATA = 6
 STRATUM_SIZE = 3000
 SAMPLE_CELLS = 200_000
 

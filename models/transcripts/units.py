@@ -68,12 +68,10 @@ def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
 
 
 def _lowest(signal: np.ndarray, width: int) -> float:
-    """Return the lowest mean of `width` cells in a row."""
-    return (
-        np.convolve(signal, np.ones(width), "valid").min() / width
-        if len(signal) >= width
-        else np.inf
-    )
+    """Return the lowest mean of `width` cells in a row, if there are so many."""
+    if len(signal) < width:
+        return np.inf
+    return np.convolve(signal, np.ones(width), "valid").min() / width
 
 
 def _with_ends(chain: Chain, groups: list[Span]) -> list[Span]:

@@ -19,20 +19,23 @@ def align(
     Spots that centre on the same base are one probe, with their mean.
     """
     middle = pl.col("first") + (pl.col("last") - pl.col("first") - 1) // 2
-    placed = [layout.place(a).select("first", "last", "copies", "value", at=middle) for a in arrays]
-    probes = pl.concat(placed).unique("at", keep="first").sort("at")
-    axis = probes["at"].to_numpy()
-    values = np.empty((len(axis), len(placed)))
-    for column, array in enumerate(placed):
-        row = np.searchsorted(axis, array["at"].to_numpy())
-        with np.errstate(invalid="ignore"):
-            sums = np.bincount(row, array["value"].to_numpy(), len(axis))
-            values[:, column] = sums / np.bincount(row, minlength=len(axis))
-    return (
-        probes.select("first", "last").to_numpy(),
-        probes["copies"].fill_null(1).to_numpy(),
-        values,
-    )
+    probes, columns = pl.DataFrame(), []
+    for array in arrays:
+        spots = layout.place(array).select("first", "last", "copies", "value", at=middle).sort("at")
+        if not (spots["at"].diff() > 0).all():
+            spots = spots.group_by("at", maintain_order=True).agg(
+                pl.first("first", "last", "copies"), pl.mean("value")
+            )
+        columns.append((spots["at"].to_numpy(), spots["value"].to_numpy()))
+        design = spots.select("at", "first", "last", pl.col("copies").fill_null(1))
+        if probes.is_empty():
+            probes = design
+        elif not design["at"].equals(probes["at"]):
+            probes = pl.concat([probes, design]).unique("at", keep="first").sort("at")
+    values = np.full((probes.height, len(columns)), np.nan)
+    for column, (at, value) in enumerate(columns):
+        values[np.searchsorted(probes["at"].to_numpy(), at), column] = value
+    return probes.select("first", "last").to_numpy(), probes["copies"].to_numpy(), values
 
 
 def from_intensities(
@@ -42,7 +45,7 @@ def from_intensities(
     intergenic: np.ndarray,
     conditions: Sequence[str | None],
 ) -> Signals:
-    """Subtract the background, divide by the log2 DNA `reference` if there is one, and apply vsn."""
+    """Subtract the background, divide by any DNA `reference` (given as log2), and apply vsn."""
     raw = log2(rna)
     affinity = np.zeros(len(rna)) if reference is None else reference
     background = dna.background_probes(row_means(raw) - affinity, intergenic)

@@ -14,6 +14,7 @@ from .layout import BIN, Layout
 from .signals import Signals, middles, row_means
 
 LONGEST_PROBE = 200  # bases; a longer run of one log value is cut into bins
+LEAST_BACKGROUND = 20  # probes
 
 
 @dataclass(frozen=True)
@@ -93,22 +94,28 @@ def check_strands(prepared: Prepared, samples: list[str], *, swap: bool) -> pl.D
 def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:
     arrays = (_as_probes(tracks.read(sample)) for sample in tracks.samples["sample"])
     probes, copies, values = intensities.align(layout, arrays)
+    for sample, column in zip(tracks.samples["sample"], values.T, strict=True):
+        if np.isnan(column).all() or np.nanmin(column) == np.nanmax(column):
+            raise UserError(f"The array {sample!r} is flat or empty. Leave it out with --where.")
     is_rna = (tracks.samples["role"] == "rna").to_numpy()
     is_log = (tracks.samples["scale"] == "log").to_numpy()
     conditions = tracks.rna["condition"].to_list()
     if is_log.all() and is_rna.all():
         return intensities.from_logs(probes, values, conditions)
     values[:, is_log] = np.exp2(values[:, is_log])
-    reference = None
+    rna, reference = values[:, is_rna], None
+    shared = (rna > 0).all(axis=1)
     if not is_rna.all():
         reference = intensities.single_copy(row_means(intensities.log2(values[:, ~is_rna])), copies)
-        if np.isfinite(reference[np.isfinite(values[:, is_rna]).any(axis=1)]).mean() < 0.5:
-            raise UserError(
-                "Most RNA probes have no DNA value, so the arrays are of different designs. "
-                "Remove the ingest of the DNA arrays with `microprint rm`."
-            )
+        shared &= np.isfinite(reference)
     far = intergenic(middles(probes), genes)
-    return intensities.from_intensities(probes, values[:, is_rna], reference, far, conditions)
+    if (far & shared).sum() < LEAST_BACKGROUND:
+        raise UserError(
+            f"The background needs {LEAST_BACKGROUND} probes between genes with a positive value "
+            f"in every array, and there are {(far & shared).sum()}. Arrays must be of one design: "
+            "choose them with --where."
+        )
+    return intensities.from_intensities(probes, rna, reference, far, conditions)
 
 
 def _as_probes(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from . import spans
 
 LEAST_Z = 2.5  # of the sign test for a swap
 LEAST_CONTRAST = 3.0  # log2 over background; under this, leakage would not show
+LEAST_LEAK = 0.3  # log2 over background, opposite the strongest genes
 STRONGEST_SHARE = 0.02
 LEAST_GENES = 5
 LEAK_SPREAD = 3  # how far leakage at one place may exceed the library's usual rate
@@ -36,6 +37,8 @@ def leak_rate(height: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> floa
     most = max(2 * LEAST_GENES, int(STRONGEST_SHARE * len(genes)))
     strong = strong[np.argsort(-sense[strong])[:most]]
     antisense = np.array([np.median(height[first:last]) for first, last in facing[strong]])
+    if np.quantile(antisense, 0.25) < LEAST_LEAK:
+        return 0.0
     quartile, median = np.quantile(amount(antisense) / amount(sense[strong]), [0.25, 0.5])
     return float(min(median, 2 * quartile))
 
