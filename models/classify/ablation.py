@@ -35,7 +35,7 @@ def ablate(
         raise UserError(
             f"--normalize takes some of {some(NORMALIZATIONS)}; got {some(normalizations or ())}."
         )
-    recipe = recipe.implied()
+    recipe = recipe.implied(averaged=bool(question.average_by))
     study = load_study(warehouse, dataset, question)
     if study.samples.abundances:
         raise UserError(

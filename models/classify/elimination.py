@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...warehouse.messages import count
-from .arrays import Ints
+from .arrays import Floats, Ints
 from .kernels import Kernel, spread
 from .model import Choice, Model, not_converged
 from .preparation import Preparation, prepare
@@ -26,6 +27,31 @@ class Elimination:
     sizes: list[int]  # features left in each round, from all of them down
 
 
+class _Round(NamedTuple):
+    columns: Ints  # those that remain
+    values: Floats  # prepared, of those columns
+    gram: Floats  # their dot products, until the next round
+    dropped: Ints  # the columns that go after this round, weakest first
+
+
+class _Fitter:
+    """Fits linear SVMs to the same samples, each starting from the one before."""
+
+    def __init__(self, samples: Samples, transform: str) -> None:
+        self.transform = transform
+        self.present, self.classes = np.unique(samples.classes, return_inverse=True)
+        self.by_class = sorted_by(self.classes)
+        self._shares = np.zeros((len(samples), len(self.present)))
+
+    def fit(self, values: Floats, gram: Floats, c: float) -> tuple[Setting, Machine]:
+        setting = Setting(self.transform, "svm", Kernel(), c)
+        intercepts = np.zeros((len(self.present), len(self.present)))
+        if not refit(gram, *self.by_class, c, BUDGET, self._shares, intercepts):
+            raise not_converged(setting)
+        rows, weights = np.arange(len(values)), self._shares * c
+        return setting, Machine(Kernel(), rows, values, self.classes, weights, intercepts)
+
+
 def schedule(features: int, step: float, *also: int) -> list[int]:
     """Sizes from `features` down to 1, by a share `step` of those left and at least by one."""
     sizes = [features]
@@ -34,44 +60,48 @@ def schedule(features: int, step: float, *also: int) -> list[int]:
     return sorted({*sizes, *also}, reverse=True)
 
 
-def eliminate(samples: Samples, plan: Elimination) -> Iterator[tuple[Model, Ints]]:
-    """Each round's SVM, which takes all features, and the columns that it drops, weakest first.
-
-    Numeric attributes stay to the end, and do not count towards a size.
-    """
-    present, classes = np.unique(samples.classes, return_inverse=True)
-    order, starts = sorted_by(classes)
-    preparation, values = prepare(samples, plan.transform)
-    gram, columns = values @ values.T, np.arange(values.shape[1])
-    shares = np.zeros((len(classes), len(present)))
-    for size, following in zip(plan.sizes, [*plan.sizes[1:], 0], strict=True):
-        c = plan.c or PENALTY / spread(gram)
-        setting = Setting(plan.transform, "svm", Kernel(), c)
-        intercepts = np.zeros((len(present), len(present)))
-        if not refit(gram, order, starts, c, BUDGET, shares, intercepts):
-            raise not_converged(setting)
-        machine = Machine(Kernel(), np.arange(len(values)), values, classes, shares * c, intercepts)
-        choice = Choice(setting, Selection(columns, count(size, "feature")))
-        strengths = squared_weights(values, order, starts, machine.weights)
-        strengths[samples.markers[columns] == ATTRIBUTE] = np.inf
-        weakest, kept = np.split(np.argsort(strengths, kind="stable"), [size - following])
-        yield Model(choice, _narrowed(preparation, columns), machine, present), columns[weakest]
-
-        kept.sort()
-        lost = values.take(weakest, axis=1)
-        gram -= lost @ lost.T
-        values, columns = values.take(kept, axis=1), columns[kept]
-
-
 def rank(samples: Samples, plan: Elimination) -> Ints:
     """The columns of features, from the last eliminated to the first."""
-    return np.concatenate([dropped for _, dropped in eliminate(samples, plan)])[::-1]
+    rounds = _rounds(samples, prepare(samples, plan.transform)[1], plan)
+    return np.concatenate([each.dropped for each in rounds])[::-1]
+
+
+def eliminate(samples: Samples, plan: Elimination) -> Iterator[tuple[Model, Ints]]:
+    """A classifier on each round's features, and the columns that go next, weakest first."""
+    whole, prepared = prepare(samples, plan.transform)
+    fitter, rounds = _Fitter(samples, plan.transform), _rounds(samples, prepared, plan)
+    for size, (columns, values, gram, dropped) in zip(plan.sizes, rounds, strict=True):
+        setting, machine = fitter.fit(values, gram, plan.c or PENALTY / spread(gram))
+        choice = Choice(setting, Selection(columns, count(size, "feature")))
+        yield Model(choice, _narrowed(whole, columns), machine, fitter.present), dropped
 
 
 def panel(samples: Samples, features: Ints) -> Selection:
     """These columns of features, with the numeric attributes."""
     columns = np.append(np.sort(features), np.flatnonzero(samples.markers == ATTRIBUTE))
     return Selection(columns, count(len(features), "feature"))
+
+
+def _rounds(samples: Samples, values: Floats, plan: Elimination) -> Iterator[_Round]:
+    """Numeric attributes stay to the end, and do not count towards a size.
+
+    The SVM that ranks is softer than the one that classifies. A hard margin rests on a few
+    samples, and keeps the features that happen to suit those in place of informative ones.
+    """
+    fitter = _Fitter(samples, plan.transform)
+    softened = PENALTY * len(fitter.present) / len(samples)
+    gram, columns = values @ values.T, np.arange(values.shape[1])
+    for size, following in zip(plan.sizes, [*plan.sizes[1:], 0], strict=True):
+        machine = fitter.fit(values, gram, plan.c or softened / spread(gram))[1]
+        strengths = squared_weights(values, *fitter.by_class, machine.weights)
+        strengths[samples.markers[columns] == ATTRIBUTE] = np.inf
+        order = np.argsort(strengths, kind="stable")
+        weakest, kept = order[: size - following], np.sort(order[size - following :])
+        yield _Round(columns, values, gram, columns[weakest])
+
+        lost = values.take(weakest, axis=1)
+        gram -= np.dot(lost, lost.T)  # unlike @, quick for a single column
+        values, columns = values.take(kept, axis=1), columns[kept]
 
 
 def _narrowed(whole: Preparation, columns: Ints) -> Preparation:

@@ -30,7 +30,7 @@ def compare_replicates(
             "`compare-replicates` draws libraries at random, and has no folds. Leave out --cv, "
             "--folds and --repeats; --draws says how many to draw."
         )
-    recipe = recipe.implied()
+    recipe = recipe.implied(averaged=bool(question.average_by))
     study = load_study(warehouse, dataset, question)
     study.check_transform(recipe.transform)
     _note_scarcest(study)

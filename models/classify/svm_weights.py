@@ -4,8 +4,25 @@ import numpy as np
 
 from ...transforms.compiled import compiled
 from .arrays import Floats, Ints
-from .smo import SIGN, SOLVED, WEIGHT, gather, intercept, restart, shift, solve
+from .smo import (
+    DIRECTION,
+    HIGH,
+    LOW,
+    RESIDUAL,
+    RESPONSE,
+    SIGN,
+    SOLVED,
+    TOLERANCE,
+    WEIGHT,
+    gather,
+    intercept,
+    restart,
+    shift,
+    solve,
+)
 from .svm_folds import pair_members
+
+GRADIENT_STEPS = 8
 
 
 @compiled()
@@ -26,12 +43,60 @@ def refit(
             for s in range(len(members)):
                 share = shares[members[s], second if s < positives else first]
                 shift(local, state, s, state[SIGN, s] * share * c)
+            _approach(local, state)
             if solve(local, state, budget, True)[1] != SOLVED:
                 return False
             for s in range(len(members)):
                 shares[members[s], second if s < positives else first] = abs(state[WEIGHT, s]) / c
             intercepts[first, second] = intercept(state)
             intercepts[second, first] = -intercepts[first, second]
+    return True
+
+
+@compiled(fastmath={"reassoc", "contract", "nsz"})
+def _approach(kernel: Floats, state: Floats) -> None:
+    """Improve a start by conjugate gradients on its free weights, until one would pass a bound.
+
+    Dropping a feature moves every weight a little, which the solver would follow two at a time.
+    """
+    size, last = state.shape[1], np.inf
+    for _ in range(GRADIENT_STEPS):
+        free = total = slope = curvature = 0.0
+        for t in range(size):  # RESPONSE first marks the free weights, then holds their gradient
+            weight = state[WEIGHT, t]
+            state[RESPONSE, t] = (state[LOW, t] < weight) & (weight < state[HIGH, t])
+            free += state[RESPONSE, t]
+            total += state[RESPONSE, t] * state[RESIDUAL, t]
+        for t in range(size):
+            state[RESPONSE, t] *= state[RESIDUAL, t] - total / max(free, 1.0)
+            slope += state[RESPONSE, t] ** 2
+        if slope < TOLERANCE**2 / 2:
+            return
+        for t in range(size):
+            state[DIRECTION, t] = state[RESPONSE, t] + slope / last * state[DIRECTION, t]
+        for s in range(len(kernel)):
+            response = 0.0
+            for t in range(size):
+                response += kernel[s, t] * state[DIRECTION, t]
+            state[RESPONSE, s] = response
+            curvature += response * state[DIRECTION, s]
+        if curvature <= 0 or not _move(state, slope / curvature):
+            return
+        last = slope
+
+
+@compiled(inline="always")
+def _move(state: Floats, length: float) -> bool:
+    """Move `length` along the direction, unless a weight would pass its bound."""
+    outside = 0
+    for t in range(state.shape[1]):
+        moved = state[WEIGHT, t] + length * state[DIRECTION, t]
+        outside += (moved < state[LOW, t]) | (moved > state[HIGH, t])
+    if outside:
+        return False
+    for t in range(state.shape[1]):
+        state[WEIGHT, t] += length * state[DIRECTION, t]
+        state[RESIDUAL, t] -= length * state[RESPONSE, t]
     return True
 
 
