@@ -103,15 +103,15 @@ class Batches:
 
 def _spots(scan: Scan, sample: str, layout: _Layout) -> pl.DataFrame:
     frames, height = [], layout.rows.height
-    for place, channel in enumerate(scan.channels.values()):
+    for name, channel in scan.channels.items():
         columns = vars(channel) | {
             "sample": _constant(sample, height),
-            "channel": coded([*scan.channels], np.full(height, place, np.uint32)),
+            "channel": _constant(name, height, among=[*scan.channels]),
             "flag": pl.Series(channel.flag).cast(pl.Int32, strict=False),
         }
         frames.append(layout.keys.hstack(pl.DataFrame(columns, nan_to_null=True)))
     return pl.concat(frames)
 
 
-def _constant(text: str, height: int) -> pl.Series:
-    return pl.Series([text], dtype=pl.Enum([text])).new_from_index(0, height)
+def _constant(text: str, height: int, *, among: list[str] | None = None) -> pl.Series:
+    return pl.Series([text], dtype=pl.Enum(among or [text])).new_from_index(0, height)

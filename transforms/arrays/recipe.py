@@ -1,9 +1,6 @@
 """The options of features on arrays."""
 
 from dataclasses import dataclass
-from math import isnan
-
-from ...warehouse.messages import UserError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,10 +17,6 @@ class Recipe:
     normalize: str = "quantile"
     template: str = "median"  # or "mean"
     replicates_by: str | None = None
-
-    def __post_init__(self) -> None:
-        if isnan(self.max_masked + (self.offset or 0)):
-            raise UserError("--offset and --max-masked take numbers, and nan is none.")
 
     @property
     def uses_attributes(self) -> bool:
