@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...warehouse.messages import count
+from ...warehouse.messages import count, some
 from ..terminal import print_table
 from .classify_output import print_accuracy
 
@@ -33,6 +33,10 @@ def print_ranking(warehouse: Warehouse, run: Run) -> None:
     else:
         print("\nIts row is optimistic, as it was picked. With the size chosen inside each fold:")
     print_accuracy(warehouse, run)
+    if not run.parameters["size"]:
+        query = "SELECT selection, count(*) FROM model_choices GROUP BY 1 ORDER BY 2 DESC, 1"
+        sizes = (f"{size} ({folds})" for size, folds in warehouse.rows(query, [run]))
+        print(f"The folds chose: {some(sizes)}.")
     print(f"To store a model on this panel, give `train` --features {run.name}.")
 
 

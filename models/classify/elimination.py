@@ -31,6 +31,7 @@ class _Round(NamedTuple):
     columns: Ints  # those that remain
     values: Floats  # prepared, of those columns
     gram: Floats  # their dot products, until the next round
+    ranker: tuple[Setting, Machine]  # the fit whose weights were compared
     dropped: Ints  # the columns that go after this round, weakest first
 
 
@@ -70,8 +71,8 @@ def eliminate(samples: Samples, plan: Elimination) -> Iterator[tuple[Model, Ints
     """A classifier on each round's features, and the columns that go next, weakest first."""
     whole, prepared = prepare(samples, plan.transform)
     fitter, rounds = _Fitter(samples, plan.transform), _rounds(samples, prepared, plan)
-    for size, (columns, values, gram, dropped) in zip(plan.sizes, rounds, strict=True):
-        setting, machine = fitter.fit(values, gram, plan.c or PENALTY / spread(gram))
+    for size, (columns, values, gram, ranker, dropped) in zip(plan.sizes, rounds, strict=True):
+        setting, machine = ranker if plan.c else fitter.fit(values, gram, PENALTY / spread(gram))
         choice = Choice(setting, Selection(columns, count(size, "feature")))
         yield Model(choice, _narrowed(whole, columns), machine, fitter.present), dropped
 
@@ -92,12 +93,12 @@ def _rounds(samples: Samples, values: Floats, plan: Elimination) -> Iterator[_Ro
     softened = PENALTY * len(fitter.present) / len(samples)
     gram, columns = values @ values.T, np.arange(values.shape[1])
     for size, following in zip(plan.sizes, [*plan.sizes[1:], 0], strict=True):
-        machine = fitter.fit(values, gram, plan.c or softened / spread(gram))[1]
+        setting, machine = fitter.fit(values, gram, plan.c or softened / spread(gram))
         strengths = squared_weights(values, *fitter.by_class, machine.weights)
         strengths[samples.markers[columns] == ATTRIBUTE] = np.inf
         order = np.argsort(strengths, kind="stable")
         weakest, kept = order[: size - following], np.sort(order[size - following :])
-        yield _Round(columns, values, gram, columns[weakest])
+        yield _Round(columns, values, gram, (setting, machine), columns[weakest])
 
         lost = values.take(weakest, axis=1)
         gram -= np.dot(lost, lost.T)  # unlike @, quick for a single column

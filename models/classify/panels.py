@@ -9,13 +9,13 @@ from ..jobs import run_jobs
 from .arrays import Flags, Floats, Ints
 from .elimination import Elimination, eliminate, panel, rank
 from .evaluation import Design, Fold, Tests, tested
+from .folds import mixed
 from .markers import smallest_as_good
 from .recipe import Selection
 from .samples import Samples, codes
 from .search import group_hits, ties
 
 INNER_FOLDS = 5
-INNER_FOLDS_TO_AVERAGE = 3  # few enough that replicates meet in a fold
 
 
 @dataclass(frozen=True)
@@ -54,23 +54,38 @@ def rank_in_folds(samples: Samples, rule: Rule, design: Design) -> Ranked:
 
 
 def select_panel(
-    rule: Rule, groups: Ints, pools: Ints | None, samples: Samples, seed: int
+    rule: Rule, groups: Ints, design: Design, samples: Samples, seed: int
 ) -> Selection:
     """The choice that `rank_in_folds` makes in a training fold.
 
-    With the rule and the whole study's groups and pools bound, it is a Selector.
+    With the rule and the whole study's groups and design bound, it is a Selector.
     """
-    pools = None if pools is None else pools[np.isin(groups, samples.groups)]
-    size = rule.elimination.sizes[_choose(samples, rule, pools, seed)]
+    inner = _inner_design(design, samples, np.isin(groups, samples.groups))
+    size = rule.elimination.sizes[_choose(samples, rule, replace(inner, seed=seed))]
     return panel(samples, rank(samples, rule.elimination)[:size])
 
 
 def _one_fold(
     samples: Samples, rule: Rule, design: Design, repeat: int, fold: int, held: Flags
 ) -> tuple[list[Fold], Ints, int]:
-    pools = None if design.pools is None else design.pools[~held]
-    place = _choose(samples.rows(~held), rule, pools, design.seed)
+    training = samples.rows(~held)
+    place = _choose(training, rule, _inner_design(design, training, ~held))
     return *_test_sizes(samples, rule, design, repeat, fold, held), place
+
+
+def _inner_design(design: Design, training: Samples, rows: Flags) -> Design:
+    """Folds of the `training` samples, which are these `rows` of those that `design` splits.
+
+    Their tests average as many replicates as the outer ones. With fewer, they would ask for more
+    features than the stored panel has, and flatter it.
+    """
+    if design.pools is None:
+        return Design(INNER_FOLDS, seed=design.seed)
+    # Shuffled labels can cut across pools.
+    pools = codes(design.pools[rows] * (training.classes.max() + 1) + training.classes)
+    if design.folds and mixed(training.groups, pools).any():
+        return Design(max(2, design.folds - 1), 1, pools, design.seed)
+    return Design(INNER_FOLDS, 1, pools, design.seed)
 
 
 def _test_sizes(
@@ -84,15 +99,12 @@ def _test_sizes(
     return folds, np.concatenate(dropped)[::-1]
 
 
-def _choose(samples: Samples, rule: Rule, pools: Ints | None, seed: int) -> int:
-    """The place of the size that the rule picks from inner folds of these samples."""
+def _choose(samples: Samples, rule: Rule, design: Design) -> int:
+    """The place of the size that the rule picks from these samples alone."""
     if rule.size:
         return rule.elimination.sizes.index(rule.size)
     if not np.ptp(samples.groups):  # one group of a paired design: split its samples
         samples = replace(samples, groups=np.arange(len(samples)))
-    if pools is not None:  # shuffled labels can cut across pools
-        pools = codes(pools * (samples.classes.max() + 1) + samples.classes)
-    design = Design(INNER_FOLDS if pools is None else INNER_FOLDS_TO_AVERAGE, 1, pools, seed)
     by_fold = [_test_sizes(samples, rule, design, *split)[0] for split in design.held(samples)]
     return _curve(samples, rule, by_fold).chosen
 

@@ -14,7 +14,6 @@ from ...warehouse.store import Run, Warehouse
 from . import metrics
 from .arrays import Ints
 from .elimination import Elimination, panel, rank, schedule
-from .labels import numbered
 from .panels import Curve, Rule, rank_in_folds, select_panel
 from .preparation import suitable
 from .recipe import Selection, Selector
@@ -62,8 +61,8 @@ def reselect(warehouse: Warehouse, run: Run, study: Study) -> tuple[Selection, S
     """The panel that a ranking chose, and its way of choosing."""
     chosen = warehouse.frame("SELECT marker, feature FROM feature_ranks WHERE in_panel", [run])
     columns = study.columns.with_row_index().join(chosen, on=["marker", "feature"])["index"]
-    pools = None if study.pools is None else numbered(study.pools)
-    selector = partial(select_panel, _rule(study, run.parameters), study.samples.groups, pools)
+    rule = _rule(study, run.parameters)
+    selector = partial(select_panel, rule, study.samples.groups, study.design())
     return panel(study.samples, columns.to_numpy().astype(np.int64)), selector
 
 

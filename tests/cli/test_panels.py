@@ -206,3 +206,22 @@ def test_ranking_limits(cli, tmp_path):
     assert "limit of 2,000" in cli.fails("rank-features", "wide", *ASK, "--step", 0)
     ingest(cli, tmp_path, "long", rng.normal(size=(5002, 4)), {"isolate": ["a", "b"] * 2501})
     assert "limit of 5,000" in cli.fails("rank-features", "long", *ASK)
+
+
+def test_a_dask_cluster_gives_the_local_tables(lab):
+    from distributed import LocalCluster
+
+    commands = {
+        "feature_ranks": ("rank-features", "--folds", 3, "--step", 0.5),
+        "ablation_scores": ("ablate", "--folds", 3, *SVM),
+        "replicate_scores": ("compare-replicates", "--draws", 1, *SVM),
+    }
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, scheduler_kwargs={"dashboard": False}, **options) as cluster:
+        for table, command in commands.items():
+            found = []
+            for pool in (("--jobs", 1), ("--scheduler", cluster.scheduler_address)):
+                lab(*command, "library", *ASK, *pool, "--name", name := f"{table}{pool[0]}")
+                query = f"SELECT * EXCLUDE run FROM {table} WHERE run = '{name}' ORDER BY ALL"
+                found.append(lab.sql(query))
+            assert found[0] == found[1] != []

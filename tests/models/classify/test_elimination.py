@@ -66,13 +66,13 @@ def test_held_out_samples_sway_neither_the_ranking_nor_the_size(simulate):
     assert before.nested[0].choice.selection.name == after.nested[0].choice.selection.name
 
 
-@pytest.mark.parametrize("averaged", [False, True])
+@pytest.mark.parametrize("pooled_by", ["nothing", "groups", "classes"])
 @pytest.mark.parametrize("asked", [{}, {"accuracy": 0.6}, {"size": 4}])
-def test_training_repeats_the_choice_of_each_fold(simulate, asked, averaged):
+def test_training_repeats_the_choice_of_each_fold(simulate, asked, pooled_by):
     samples = simulate()
-    rule, pools = Rule(by_steps(samples), **asked), samples.groups if averaged else None
+    rule, pools = Rule(by_steps(samples), **asked), getattr(samples, pooled_by, None)
     design = Design(3, pools=pools)
-    select = partial(select_panel, rule, samples.groups, pools)
+    select = partial(select_panel, rule, samples.groups, design)
     trained = evaluate(samples, Recipe("knn", "none", select=select), design)
     for ours, theirs in zip(trained, rank_in_folds(samples, rule, design).nested, strict=True):
         assert ours.choice.selection.columns.tolist() == theirs.choice.selection.columns.tolist()
