@@ -3,18 +3,16 @@
 These ingests add up. Where two hold the same name, the later one counts.
 """
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
+from .clone_names import align, match_names, require_names
 from .draft import Draft
 from .ingest import ingest_reference
 from .messages import UserError, count, note, some
 from .readers.controls import read_controls
-from .readers.matrix import Matrix
 from .readers.sequences import read_sequences
 from .store import Warehouse
 
@@ -50,8 +48,8 @@ def ingest_sequences(warehouse: Warehouse, dataset: str, path: Path, name: str |
         placed = sum(bool(record.lineage) for record in records)
         note(f"Read {count(len(names), 'sequence')}, {placed:,} with a taxonomy.")
         if clones := _arrayed(warehouse, dataset)[0]:
-            controls = len(match_names(names, clones))
-            note(f"Named as a clone, so controls: {controls:,}. The others are references.")
+            controls = some(names[i] for i in match_names(names, clones))
+            note(f"Named as a clone, so controls: {controls}. The others are references.")
         _tell_overlap(warehouse, dataset, SEQUENCES, "SELECT name FROM known_sequences", names)
 
     _ingest(warehouse, SEQUENCES, dataset, path, fill, name)
@@ -74,51 +72,6 @@ def ingest_probes(warehouse: Warehouse, dataset: str, path: Path, name: str | No
         _tell_overlap(warehouse, dataset, PROBES, "SELECT name FROM probe_sequences", names)
 
     _ingest(warehouse, PROBES, dataset, path, fill, name)
-
-
-def match_names(given: Sequence[str], known: Sequence[str]) -> dict[int, int]:
-    """Pair the places of equal names; then of those that are equal, in only one way, but for
-    letter case and leading zeros."""
-    place = {name: j for j, name in enumerate(known)}
-    pairs = {i: place[name] for i, name in enumerate(given) if name in place}
-    if len(pairs) == len(given):
-        return pairs
-    left = _by_loose_name((i, name) for i, name in enumerate(given) if i not in pairs)
-    taken = set(pairs.values())
-    right = _by_loose_name((j, name) for j, name in enumerate(known) if j not in taken)
-    return pairs | {i: right[loose] for loose, i in left.items() if loose in right}
-
-
-def require_names(
-    given: Sequence[str], known: Sequence[str], noun: str, source: str
-) -> dict[int, int]:
-    """As `match_names`, but say which names are not arrayed, and raise if none is."""
-    pairs = match_names(given, known)
-    if not pairs:
-        raise UserError(
-            f"{source}: none of its {noun}s ({some(given, most=3)}) is among the intensities' "
-            f"{noun}s ({some(known, most=3)}). Use the same names in both. In a 0/1 matrix clones "
-            "go in rows; for the intensities, --samples-in says where the clones are."
-        )
-    if unknown := [name for i, name in enumerate(given) if i not in pairs]:
-        note(f"{source}: not used, for lack of intensities: the {noun} {some(unknown)}.")
-    return pairs
-
-
-def align(
-    matrix: Matrix, clones: Sequence[str], probes: Sequence[str], source: str
-) -> tuple[dict[int, int], dict[int, int]]:
-    """Pair a 0/1 matrix's rows and columns with the arrayed clones and probes."""
-    return (
-        require_names(matrix.samples, clones, "clone", source),
-        require_names(matrix.features, probes, "probe", source),
-    )
-
-
-def _by_loose_name(names: Iterable[tuple[int, str]]) -> dict[str, int]:
-    loose = [(re.sub(r"\A0+(?=\d)", "", name.casefold()), place) for place, name in names]
-    times = Counter(name for name, _ in loose)
-    return {name: place for name, place in loose if times[name] == 1}
 
 
 def _arrayed(warehouse: Warehouse, dataset: str) -> tuple[list[str], list[str]]:

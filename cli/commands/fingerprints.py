@@ -53,7 +53,7 @@ class Calling:
 
 
 Unrooted = Annotated[bool, typer.Option("--unrooted", help="Ignore where the trees are rooted.")]
-TREE_SOURCE = "A run of `cluster`, or a Newick file."
+TREE_SOURCE = "A run of `cluster`, or a Newick or NEXUS file."
 
 
 @ingest.command()

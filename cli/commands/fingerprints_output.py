@@ -1,5 +1,7 @@
 """What the fingerprint commands print, from their runs' tables."""
 
+import polars as pl
+
 from ...warehouse.messages import count, note, some
 from ...warehouse.queries import sql_file
 from ...warehouse.store import Run, Warehouse
@@ -47,32 +49,20 @@ def show_method_scores(warehouse: Warehouse, run: Run) -> None:
 
 
 def show_clusters(warehouse: Warehouse, run: Run) -> None:
-    roles = warehouse.rows(
-        "SELECT count(*), role FROM tree_leaves WHERE node NOT NULL GROUP BY role ORDER BY role",
-        [run],
-    )
+    query = "SELECT role, count(*) FROM tree_leaves WHERE node NOT NULL GROUP BY role ORDER BY role"
+    roles = dict(warehouse.rows(query, [run]))
     groups = warehouse.frame(
         "SELECT group_id, clones, taxon FROM tree_groups WHERE clones > 0"
         " ORDER BY clones DESC, group_id",
         [run],
     )
+    besides = ", besides any of references alone" if "reference" in roles else ""
     print(
-        f"A tree of {', '.join(count(*role) for role in roles)}. At a distance of "
-        f"{run.parameters['cut']:g} they fall into {count(groups.height, 'group')}, "
-        "besides any of references alone. The largest:\n"
+        f"A tree of {', '.join(count(n, role) for role, n in roles.items())}. At a distance of "
+        f"{run.parameters['cut']:g} they fall into {count(groups.height, 'group')}{besides}. "
+        "The largest:\n"
     )
-    counts = warehouse.rows(
-        "SELECT group_id, library, clones FROM group_counts WHERE library NOT NULL", [run]
-    )
-    cells = {(group, library): clones for group, library, clones in counts}
-    libraries = sorted({library for _, library in cells})[:SHOWN_LIBRARIES]
-    print_table(
-        ("group", "clones", *libraries, "taxon"),
-        [
-            (group, clones, *(cells.get((group, library), 0) for library in libraries), taxon)
-            for group, clones, taxon in groups.head(SHOWN_GROUPS).rows()
-        ],
-    )
+    _print_groups(warehouse, run, groups, "samples" if "sample" in roles else "clones")
     query = "SELECT rank, count(*) FROM identifications GROUP BY rank ORDER BY 2 DESC, rank"
     if ranks := warehouse.rows(query, [run]):
         named = ", ".join(f"{clones:,} to {rank or 'no rank'}" for rank, clones in ranks)
@@ -88,6 +78,23 @@ def show_agreement(warehouse: Warehouse, run: Run) -> None:
     print(f"\nAgreeing leaves: {some(leaves.filter('agrees')['leaf'], most=20)}.")
     if unshared := leaves["agrees"].null_count():
         note(f"Left out, as only one tree has them: {count(unshared, 'leaf', 'leaves')}.")
+
+
+def _print_groups(warehouse: Warehouse, run: Run, groups: pl.DataFrame, members: str) -> None:
+    counts = warehouse.rows(
+        "SELECT group_id, library, clones FROM group_counts WHERE library NOT NULL", [run]
+    )
+    cells = {(group, library): clones for group, library, clones in counts}
+    libraries = sorted({library for _, library in cells})[:SHOWN_LIBRARIES]
+    shown = groups.head(SHOWN_GROUPS)
+    shown = shown if shown["taxon"].count() else shown.drop("taxon")
+    print_table(
+        ("group", members, *libraries, *shown.columns[2:]),
+        [
+            (group, clones, *(cells.get((group, library), 0) for library in libraries), *taxon)
+            for group, clones, *taxon in shown.rows()
+        ],
+    )
 
 
 def _print_confusion(warehouse: Warehouse, run: Run) -> None:

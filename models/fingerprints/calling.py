@@ -58,26 +58,29 @@ def call_probe(intensities: np.ndarray, truth: np.ndarray, options: CallOptions)
     result = ProbeCalls(calls, unknown, calls.copy(), unknown.copy(), *sizes)
 
     problems = _problems(z, positive, options)
-    if problems[-1]:
-        result.problem = str(problems[-1])
+    sound = problems == ""
+    result.problem = str(problems[-1]) or None
+    if not sound.any():
         return result
     rule = fit(z, positive, options)
-    if np.isnan(rule.call(z)[1]).any():
-        result.problem = f"the {options.method} method cannot part its controls"
-        return result
 
     def confident(calls: Calls) -> Calls:
         call, probability = calls
         sure = np.maximum(probability, 1 - probability) >= options.min_probability
         return np.where(sure, call, N), probability
 
+    # Each fold judges the probe for itself: a verdict from all controls has seen the one left out.
+    call, probability = confident(rule.held_out)
+    result.held_out[controls] = np.where(sound[:-1], call, N)
+    result.held_out_probability[controls] = np.where(sound[:-1], probability, np.nan)
+    if sound[-1] and np.isnan(rule.call(z)[1]).any():
+        result.problem = f"the {options.method} method cannot part its controls"
+    if result.problem:
+        return result
+
     result.calls[measured], result.probability[measured] = confident(
         rule.call(intensities[measured])
     )
-    sound = problems[:-1] == ""
-    call, probability = confident(rule.held_out)
-    result.held_out[controls[sound]] = call[sound]
-    result.held_out_probability[controls[sound]] = probability[sound]
     ordered = np.unique(intensities[measured])
     result.zero_below = _edge(lambda x: confident(rule.call(x))[0] == 0, ordered)
     result.one_above = _edge(lambda x: confident(rule.call(x))[0] == 1, ordered[::-1])

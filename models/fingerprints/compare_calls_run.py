@@ -118,9 +118,8 @@ def _write_scores(
     """Recommend the method with most right leave-one-out calls; then with the closest tree."""
 
     def merit(method: str) -> tuple[float, float]:
-        return confusions[method, "leave-one-out"].right, -agreements[method, "leave-one-out"][
-            "agd"
-        ]
+        held_out = method, "leave-one-out"
+        return confusions[held_out].right, -agreements[held_out]["agd"]
 
     best = max(get_args(Method), key=merit)
     if not merit(best)[0]:

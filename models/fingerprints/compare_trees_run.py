@@ -1,16 +1,18 @@
-"""`compare-trees`: two trees, from clustering runs or Newick files."""
+"""`compare-trees`: two trees, from clustering runs or from Newick or NEXUS files."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from ...warehouse.clone_names import match_names
 from ...warehouse.commit import build
 from ...warehouse.draft import Draft
 from ...warehouse.ingest import hash_files
-from ...warehouse.messages import UserError, count, some
+from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
 from ...warehouse.readers.newick import NamedTree, parse_newick
+from ...warehouse.readers.nexus import is_nexus, parse_nexus
 from ...warehouse.readers.text import read_text
 from ...warehouse.store import Run, Warehouse
 from ...warehouse.trees import load_tree
@@ -33,7 +35,8 @@ def compare_trees(
     runs = [source for source in sources if isinstance(source, Run)]
 
     def fill(draft: Draft) -> None:
-        a, b = (_load(warehouse, source) for source in sources)
+        a, b = (_load(warehouse, source, rooted) for source in sources)
+        b = _spelled_as(b, a)
         names = sorted(a.leaves.keys() & b.leaves.keys())
         unshared = sorted(a.leaves.keys() ^ b.leaves.keys())
         if not names or (unshared and not shared):
@@ -68,13 +71,27 @@ def _source(warehouse: Warehouse, given: str) -> Run | Path:
     return warehouse.run(given, "cluster") if is_run else Path(given)
 
 
-def _load(warehouse: Warehouse, source: Run | Path) -> NamedTree:
+def _load(warehouse: Warehouse, source: Run | Path, rooted: bool) -> NamedTree:
     if isinstance(source, Run):
         return load_tree(warehouse, source)
-    tree = parse_newick(read_text(source).decode(), str(source))
+    text = read_text(source).decode()
+    tree = (parse_nexus if is_nexus(text) else parse_newick)(text, str(source))
+    if rooted and tree.parent.count(0) == 3:
+        note(f"{source} has three branches at its base, as unrooted trees do: see --unrooted.")
     # Some programs write 0 for every length of a tree that has none.
     measured = any(length > 0 for length in tree.length)
     return tree if measured else replace(tree, length=[np.nan] * len(tree.length))
+
+
+def _spelled_as(tree: NamedTree, other: NamedTree) -> NamedTree:
+    """Rename the leaves that the other tree spells otherwise: PAUP and ape write blanks as `_`."""
+    own, theirs = list(tree.leaves), list(other.leaves)
+    renamed = {
+        own[i]: theirs[j] for i, j in match_names(own, theirs).items() if own[i] != theirs[j]
+    }
+    if renamed:
+        note(f"Taken for the same leaf: {some(map(' = '.join, renamed.items()), most=3)}.")
+    return replace(tree, leaves={renamed.get(name, name): n for name, n in tree.leaves.items()})
 
 
 def _only_in(label: str, tree: NamedTree, other: NamedTree) -> str:

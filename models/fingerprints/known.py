@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ...warehouse.clones import CONTROLS, PROBES, SEQUENCES, align, match_names, require_names
+from ...warehouse.clone_names import align, match_names, require_names
+from ...warehouse.clones import CONTROLS, PROBES, SEQUENCES
 from ...warehouse.datasets import data_runs
 from ...warehouse.matrices import load_measurements, pivot
 from ...warehouse.messages import UserError, count, note, some

@@ -213,7 +213,9 @@ def test_names_stay_text_in_newick_and_nexus(cli, small, tmp_path):
     cli("call", "d", "--name", "k")
     cli("cluster", "k", "--name", "t")
     cli("export", tmp_path, "--run", "t")
-    cli("compare-trees", "t", tmp_path / "tree.nwk")
+    for file in ("tree.nwk", "tree.nex"):
+        cli("compare-trees", "t", tmp_path / file)
+    assert cli.sql("SELECT value FROM metrics WHERE metric = 'symdiff'") == [(0,), (0,)]
     assert {leaf for (leaf,) in cli.sql("SELECT leaf FROM compared_leaves")} == {*names, *TRUTH}
     matrix = Nexus.Nexus((tmp_path / "tree.nex").read_text().split("BEGIN TREES")[0]).matrix
     assert {name: str(row) for name, row in matrix.items()} == fingerprints(cli, "t")
@@ -263,3 +265,28 @@ def test_comparing_files(cli, write):
             cli.value(f"SELECT count(*) FROM compared_leaves WHERE run = '{name}' AND agrees")
             == agree
         )
+
+
+def test_a_tree_from_paup(cli, write):
+    ours = write("a.nwk", "(('c 1',c2),(c3,c4));")
+    paup = write("b.tre", "#NEXUS\nbegin trees; translate 1 c_1, 2 c2; tree t = (1,2,(c3,c4));end;")
+    said = cli("compare-trees", ours, paup).err
+    assert "c_1 = c 1" in said and "see --unrooted" in said
+    cli("compare-trees", ours, paup, "--unrooted", "--name", "u")
+    assert cli.value("SELECT count(*) FROM compared_leaves WHERE run = 'u' AND agrees") == 4
+
+
+def test_transposed_controls_with_numbers_for_all_names(cli, write):
+    truth = {str(i): bits for i, bits in enumerate(TRUTH.values(), 1)}
+    cli("ingest", "intensities", "d", write("z.csv", table(spots(truth), "123")), *MATRIX)
+    turned = dict(zip("123", zip(*truth.values(), strict=True), strict=True))
+    path = write("turned.csv", table(turned, list(truth)))
+    assert "clones go in rows" in cli.fails("ingest", "controls", "d", path)
+    cli("ingest", "controls", "d", write("controls.csv", table(truth, "123")))
+
+
+def test_groups_without_references_show_no_taxon(cli, small):
+    small()
+    cli("call", "d", "--name", "k")
+    shown = cli("cluster", "k").out
+    assert "4 groups. " in shown and "taxon" not in shown

@@ -52,13 +52,17 @@ def parse_newick(text: str, source: str) -> NamedTree:
         else:
             line = text.count("\n", 0, token.start(kind)) + 1
             found = f"'{value}'" if kind == "quoted" else value
-            raise UserError(f"{source}, line {line}: {_problem(state, found, text)}")
+            raise UserError(f"{source}, line {line}: {_problem(state, found)}")
         if len(parent) > len(length):
             length.append(math.nan)
             node, state = len(parent) - 1, "start"
+    return NamedTree(parent, length, leaves_by_name(names, source))
+
+
+def leaves_by_name(names: list[tuple[str, int]], source: str) -> dict[str, int]:
     if repeated := [name for name, n in Counter(name for name, _ in names).items() if n > 1]:
         raise UserError(f"{source}: leaves share a name: {some(repeated)}. Give each its own.")
-    return NamedTree(parent, length, dict(names))
+    return dict(names)
 
 
 def _is_number(word: str) -> bool:
@@ -68,9 +72,7 @@ def _is_number(word: str) -> bool:
         return False
 
 
-def _problem(state: str, found: str, text: str) -> str:
-    if text.lstrip()[:6].upper() == "#NEXUS":
-        return "this is a NEXUS file. Save the tree as Newick."
+def _problem(state: str, found: str) -> str:
     if state == "end":
         return "more follows the first tree. Keep one tree in the file."
     if not found:

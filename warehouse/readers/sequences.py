@@ -13,7 +13,15 @@ from .table import Table
 from .taxonomy import RANKS, Lineage, named, parse_lineage, split_header
 from .text import read_text
 
-_SEQUENCE = ("sequence", "seq", "probe sequence", "sequence 5-3", "oligo sequence", "dna")
+_SEQUENCE = (
+    "sequence",
+    "seq",
+    "probe sequence",
+    "sequence 5-3",
+    "oligo sequence",
+    "oligonucleotide sequence",
+    "dna",
+)
 _NAME = (
     "name",
     "id",
@@ -26,9 +34,10 @@ _NAME = (
     "clone id",
 )
 _LINEAGE = ("taxonomy", "lineage", "taxon")
-# RNA reads as DNA, inosine and masked bases as any base; gaps and blanks go.
-_TO_DNA = str.maketrans("UIX", "TNN", "-.~ \t\n\xa0")
+# RNA reads as DNA, inosine and masked or missing bases as any base; gaps and blanks go.
+_TO_DNA = str.maketrans("UIX?", "TNNN", "-.~ \t\n\xa0")
 _NOT_DNA = re.compile(r"[^ACGTRYSWKMBDHVN]")
+_USEARCH_TAGS = re.compile(r";\w+=.*")  # such as ;size=12;
 _ENDS = re.compile(r"\A\s*5['′’]|3['′’]\s*\Z")
 
 
@@ -66,13 +75,23 @@ def _as_dna(letters: str) -> str:
 
 
 def _from_fasta(text: bytes) -> Iterator[tuple[int, str, str, Lineage]]:
-    """A name is the header's first word; or its whole title, where first words repeat."""
+    """A name is the header's first word; or its whole title, where first words repeat.
+
+    A header that is all lineage, as in dada2's files, is named by its lowest taxon and its place.
+    """
     records = [(line, *split_header(header), bases) for line, header, bases in fasta_records(text)]
-    titles = [title for _, title, _, _ in records]
+    titles = [
+        _USEARCH_TAGS.sub("", title) or _named_after(lineage, place)
+        for place, (_, title, lineage, _) in enumerate(records, 1)
+    ]
     words = ["".join(title.split()[:1]) for title in titles]
     names = words if len(set(words)) == len(words) else titles
     for name, (line, _, lineage, bases) in zip(names, records, strict=True):
         yield line, name, bases, lineage
+
+
+def _named_after(lineage: Lineage, place: int) -> str:
+    return f"{lineage[-1][1].replace(' ', '_')}#{place}" if lineage else ""
 
 
 def _from_table(grid: Grid) -> Iterator[tuple[int, str, str, Lineage]]:
@@ -90,7 +109,7 @@ def _from_table(grid: Grid) -> Iterator[tuple[int, str, str, Lineage]]:
 
     by_rank = zip(*map(cells, ranks.values()), strict=True)
     lineages = [
-        parse_lineage(whole) or named(list(zip(ranks, taxa, strict=True)))
+        parse_lineage(whole) or named(zip(ranks, taxa, strict=True))
         for whole, taxa in zip(cells(header.find(*_LINEAGE)), by_rank, strict=True)
     ]
     columns = cells(others[0] if names is None else names), cells(bases), lineages

@@ -92,12 +92,15 @@ def test_the_shared_shape_is_the_most_likely():
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("sizes", [(20, 12), (12, 2), (8, 8)])
-def test_leave_one_out_equals_fitting_again(method, sizes):
-    z, truth = probe(3, sizes=sizes, gap=1.8)
+@pytest.mark.parametrize(
+    ("sizes", "gap"), [((20, 12), 1.8), ((12, 2), 1.8), ((8, 8), 1.8), ((8, 8), 0.5), ((9, 9), 0.3)]
+)
+def test_leave_one_out_equals_fitting_again(method, sizes, gap):
+    """With a small gap, the probe is refused on all controls but not in every fold."""
+    z, truth = probe(3, sizes=sizes, gap=gap)
     options = dict(method=method, min_leaf=2)
     found = call(z, truth, **options)
-    assert found.problem is None
+    assert (found.held_out != N).any()
     for i in range(len(z)):
         again = call(z, np.where(np.arange(len(z)) == i, N, truth), **options)
         assert found.held_out[i] == again.calls[i]
