@@ -33,7 +33,7 @@ def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     distances(_counts(5, 5, 1))  # compiles
     for size in SIZES:
         yield _beside_vegan(scratch / f"ecology{size[0]}", _counts(*size))
-    for size in ((2000, 1000, 0.1), (2000, 100, 1)):
+    for size in ((2000, 1000, 0.1), (2000, 100, 0.8)):
         yield _beside_scipy(_counts(*size))
     yield from _reports(scratch)
 

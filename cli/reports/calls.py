@@ -46,9 +46,7 @@ def call(page: Page) -> None:
         f"{page.run.parameters['method']} method, leaving {figures['uncalled']:.1%} of spots as N."
     )
     if error is not None:
-        page.answer += (
-            f" Expect {error:.1%} of calls to be wrong, as on controls that were left out."
-        )
+        page.answer += f" On controls that were left out, {error:.1%} of calls were wrong."
     if len(failed):
         page.answer += f" The controls support no calls at {some(failed)}."
 
@@ -62,7 +60,7 @@ def _intensities(page: Page, rules: pl.DataFrame) -> None:
     )
     if rules.height > MOST_PROBES:
         caption += f" These are the first {MOST_PROBES} of {rules.height:,} probes."
-    axes = figure(page, "intensities", caption, 1.2 + 0.42 * shown.height).subplots()
+    axes = figure(page, "intensities", caption, 1.2 + 0.46 * shown.height).subplots()
     probes = shown["probe"].to_list()
     spots = page.frame(sql("probe_intensities"), probes=probes).join(shown["probe", "row"], "probe")
     values = spots["intensity"].to_numpy()
@@ -91,7 +89,7 @@ def _controls(axes: Axes, spots: pl.DataFrame) -> None:
     for truth, name, shape, ink in ((0, "Negative", "o", BLUE), (1, "Positive", "^", VERMILION)):
         own = spots.filter(truth=truth).filter(few)
         style = {"color": ink, "ms": 3.5, "mew": 0, "alpha": 0.75, "label": f"{name} control"}
-        axes.plot(own["intensity"], own["row"] + 0.12 + 0.14 * truth, shape, **style)
+        axes.plot(own["intensity"], own["row"] + 0.1 + 0.15 * truth, shape, **style)
 
 
 def compare_calls(page: Page) -> None:

@@ -3,17 +3,28 @@
 import numpy as np
 import polars as pl
 
-from .figures import BLUE, GREY, VERMILION, figure, intervals, legend, name_rows, name_ticks, short
+from .figures import (
+    BLUE,
+    GREY,
+    PALE,
+    VERMILION,
+    figure,
+    intervals,
+    legend,
+    name_rows,
+    name_ticks,
+    short,
+)
 from .page import Page, sql
 from .predictions import new_samples
 
-MOST_COUNTED = 30  # classes whose confusion matrix has room for numbers
+MOST_COUNTED = 40  # classes whose confusion matrix has room for numbers
 MOST_NAMED = 100  # classes that a figure has room to name
 
 
 def train(page: Page) -> None:
     page.title = f"Predicting {page.run.parameters['label']}"
-    page.answer = f"{held_out_accuracy(page)} {page.row(sql('evaluation'))['held_out']}"
+    page.answer = f"The {held_out_accuracy(page)} {page.row(sql('evaluation'))['held_out']}"
     _permutations(page)
     page.section("Models")
     page.table("What the training folds chose, and the stored model", sql("model_choices"))
@@ -26,13 +37,13 @@ def train(page: Page) -> None:
 
 
 def held_out_accuracy(page: Page) -> str:
-    """Add the confusion matrix and each class's accuracy. Return the overall one as a sentence."""
+    """Add the confusion matrix and each class's accuracy. Return the overall one, as a clause."""
     label = page.run.parameters["label"]
     page.section("Accuracy")
     overall = page.table("Overall, on held-out tests", sql("overall_metrics"))
     classes = page.frame(sql("class_metrics"))
     _class_accuracy(page, classes)
-    page.table("Each class. The baseline always answers the largest class", sql("class_metrics"))
+    page.table("Each class, beside the overall baseline", sql("class_metrics"))
     page.section("Confusion")
     _confusion(page, classes["class"], label)
     page.table("Mistakes, from the commonest", sql("mistakes"))
@@ -41,7 +52,7 @@ def held_out_accuracy(page: Page) -> str:
     baseline = classes["baseline"][0]
     doubt = "" if lower > baseline else ", which the interval does not clear"
     return (
-        f"Held-out accuracy for {label} is {accuracy:.1%} (95% interval {lower:.1%} to "
+        f"held-out accuracy for {label} is {accuracy:.1%} (95% interval {lower:.1%} to "
         f"{upper:.1%}), against {baseline:.1%} for always answering the largest class{doubt}."
     )
 
@@ -49,13 +60,13 @@ def held_out_accuracy(page: Page) -> str:
 def _class_accuracy(page: Page, classes: pl.DataFrame) -> None:
     shown = classes.drop_nulls("accuracy").sort("accuracy", "class").head(MOST_NAMED)
     which = "each class" if classes.height <= MOST_NAMED else f"the {MOST_NAMED} hardest classes"
-    pitch = 0.24 if shown.height <= MOST_COUNTED else 0.135
+    pitch = 0.24 if shown.height <= 20 else 0.135
     made = figure(page, "classes", f"Accuracy for {which}.", 1 + pitch * shown.height)
     axes = made.subplots()
     intervals(axes, shown, np.arange(shown.height), label="Class")
     axes.axvline(shown["baseline"][0], color=GREY, linestyle="--", label="Baseline")
     axes.axvline(page.metrics()["accuracy"], color=VERMILION, linewidth=1, label="Overall")
-    name_rows(axes, shown["class"], fontsize=9 if shown.height <= MOST_COUNTED else 7.5)
+    name_rows(axes, shown["class"], fontsize=min(9, 56 * pitch))
     legend(axes)
 
 
@@ -82,10 +93,13 @@ def _confusion(page: Page, classes: pl.Series, label: str) -> None:
     if size <= MOST_COUNTED:
         for row, column, number in zip(rows, columns, cells["tests"], strict=True):
             ink = "white" if shares[row, column] > 0.5 else "black"
-            style = {"color": ink, "fontsize": min(font, 190 / size), "in_layout": False}
+            style = {"color": ink, "fontsize": min(font, 230 / size), "in_layout": False}
             axes.text(column, row, str(number), ha="center", va="center", **style)
     numbered = "" if size <= MOST_NAMED else " (numbered in order of name)"
     axes.set(xlabel=f"Predicted {short(label)}{numbered}", ylabel=f"Actual {short(label)}")
+    for edge in np.arange(5, size, 5) - 0.5 if MOST_COUNTED / 2 < size <= MOST_NAMED else ():
+        axes.axhline(edge, color=PALE, linewidth=0.5)
+        axes.axvline(edge, color=PALE, linewidth=0.5)
     axes.spines[:].set(visible=True, color=GREY)
 
 

@@ -27,35 +27,44 @@ MOST_NAMED = 40
 
 def ecology(page: Page) -> None:
     page.title = "Diversity and ordination"
-    by = marking_attribute(page)
+    marked_by = marking_attribute(page)
+    rows = page.frame("SELECT * FROM diversity WHERE run = $run ORDER BY marker, sample")
+    rows = with_groups(page, rows, marked_by)
+    by = marked_by if len(by_group(rows, MOST_GROUPS)) > 1 else None
     values = {"attributes": [by] if by else []}
     page.section("Diversity")
-    rows = page.frame("SELECT * FROM diversity WHERE run = $run ORDER BY marker, sample")
-    _diversity(page, with_groups(page, rows, by), by)
+    _diversity(page, rows, by)
     page.table(f"Medians{f' by {by}' if by else ''}", sql("diversity_medians"), **values)
     page.table("Each sample", sql("diversity"))
-    medians = rows.group_by("marker", maintain_order=True).agg(pl.median("richness", "shannon"))
-    typical = some(
-        (f"{r:g} and {h or 0:.2f} for {marker}" for marker, r, h in medians.rows()), most=4
+    page.answer = (
+        f"In {count(rows['sample'].n_unique(), 'sample')}, median richness is "
+        f"{_medians(rows, 'richness', 'g')}, and Shannon's H is {_medians(rows, 'shannon', '.2f')}."
     )
-    samples = count(rows["sample"].n_unique(), "sample")
-    page.answer = f"In {samples}, median richness and Shannon diversity are {typical}."
 
     page.section("Principal coordinates")
-    scores = with_groups(page, page.frame(sql("pcoa_points")), by)
+    scores = with_groups(page, page.frame(sql("pcoa_points")), marked_by)
     if scores.height:
-        shares = _ordination(page, scores, by)
+        shares = _ordination(page, scores, marked_by)
         page.answer += f" Two principal coordinates hold {shares:.0%} of the Bray-Curtis variation."
         page.section("Distances")
-        _distance_map(page, scores.filter(distance="bray_curtis"), by)
+        _distance_map(page, scores.filter(distance="bray_curtis"), marked_by)
         caption = f"Mean distances{f' within and between values of {by}' if by else ''}"
         page.table(caption, sql("distance_means"), **values)
+
+
+def _medians(rows: pl.DataFrame, index: str, form: str) -> str:
+    medians = rows.group_by("marker", maintain_order=True).agg(pl.median(index).fill_null(0))
+    if medians.height == 1:
+        return format(medians[index][0], form)
+    return some((f"{value:{form}} ({marker})" for marker, value in medians.rows()), most=4)
 
 
 def _diversity(page: Page, rows: pl.DataFrame, by: str | None) -> None:
     markers = rows["marker"].unique(maintain_order=True).head(MOST_MARKERS)
     groups = by_group(rows, MOST_GROUPS)
     caption = f"Each dot is a sample, and each black line a median{f' by {by}' if by else ''}."
+    if rows["marker"].n_unique() > MOST_MARKERS:
+        caption += f" These are the first {MOST_MARKERS} markers."
     made = figure(page, "diversity", caption, 0.6 + len(markers) * (0.7 + 0.18 * len(groups)))
     grid = made.subplots(len(markers), len(INDICES), sharex="col", squeeze=False)
     rng = np.random.default_rng(0)
@@ -77,10 +86,10 @@ def _diversity(page: Page, rows: pl.DataFrame, by: str | None) -> None:
 
 def _ordination(page: Page, scores: pl.DataFrame, by: str | None) -> float:
     """Plot each distance's first two axes. Return their share under Bray-Curtis."""
-    marked = f", marked by {by}; --by picks another attribute" if by else ""
-    made = figure(page, "pcoa", f"PCoA of each distance. Each point is a sample{marked}.", 6.4)
+    caption = "PCoA of each distance. Each point is a sample; --by marks them by an attribute."
+    made = figure(page, "pcoa", caption, 5)
     grid = made.subplot_mosaic(
-        [["bray_curtis"] * 2, ["jaccard", "hellinger"]], height_ratios=[3, 2]
+        [["bray_curtis", "jaccard"], ["bray_curtis", "hellinger"]], width_ratios=[2, 1]
     )
     shares = page.table("Share of the variation on each axis", sql("pcoa_shares")).fill_null(0)
     numbers = as_numbers(scores["group"]) if scores["group"].n_unique() > MOST_GROUPS else None
@@ -90,21 +99,22 @@ def _ordination(page: Page, scores: pl.DataFrame, by: str | None) -> float:
         if numbers is None:
             is_grouped |= figures.scatter(axes, scores.filter(own))
         else:
-            _graded(axes, scores.filter(own), numbers.filter(own), by)
+            _graded(axes, scores.filter(own), numbers.filter(own))
         first, second = (*shares[distance].head(2), 0)[:2]
         axes.set(title=title, xlabel=f"PCo 1 ({first:.1%})", ylabel=f"PCo 2 ({second:.1%})")
         axes.set_aspect("equal", "datalim")
     if is_grouped:
         legend(grid["bray_curtis"], by)
+    if numbers is not None:
+        made.colorbar(grid["hellinger"].collections[-1], ax=made.axes, label=short(by), shrink=0.6)
     return sum(shares["bray_curtis"].head(2))
 
 
-def _graded(axes: Axes, points: pl.DataFrame, values: pl.Series, by: str | None) -> None:
+def _graded(axes: Axes, points: pl.DataFrame, values: pl.Series) -> None:
     style = {"s": 16, "linewidths": 0, "rasterized": points.height > MANY}
     unknown = points.filter(values.is_null())
     axes.scatter(unknown["x"], unknown["y"], color=figures.GREY, **style)
-    dots = axes.scatter(points["x"], points["y"], c=values.to_numpy(), **style)
-    axes.figure.colorbar(dots, ax=axes, label=short(by))
+    axes.scatter(points["x"], points["y"], c=values.to_numpy(), **style)
 
 
 def _distance_map(page: Page, points: pl.DataFrame, by: str | None) -> None:

@@ -19,22 +19,25 @@ def features(page: Page) -> None:
         "SELECT marker, count(*) FROM feature_columns WHERE run = $run GROUP BY 1 ORDER BY 1"
     )
     drawn = markers["marker"].head(MOST_MARKERS).to_list()
+    scope = f"The first {MOST_MARKERS} markers are drawn." if markers.height > MOST_MARKERS else ""
+    page.section("Profiles and bins" if is_profiles else "Distributions", scope)
     agreement = _profiles(page, drawn) if is_profiles else _arrays(page, drawn)
     page.section("Left out")
     page.table("Samples that are not in the matrix", sql("excluded_samples"))
     page.table("Probes that are no features", sql("dropped_probes"))
     columns = some(f"{marker}: {columns:,}" for marker, columns in markers.rows())
+    columns = f" ({columns})" if markers.height > 1 else ""
     lost = f", and left out {count(samples.count(), 'sample')}" if samples.count() else ""
     page.answer = (
-        f"Built {count(sum(markers[:, 1]), 'feature')} ({columns}) for "
-        f"{count(samples.null_count(), 'profile' if is_profiles else 'array')}{lost}. {agreement}"
+        f"Built {count(sum(markers[:, 1]), 'feature')}{columns} for "
+        f"{count(samples.null_count(), 'profile' if is_profiles else 'array')}{lost}.{agreement}"
     )
 
 
 def _profiles(page: Page, markers: list[str]) -> str:
-    page.section("Profiles and bins")
     overlaid_profiles(page, markers)
     page.table("What each marker's features keep", sql("profile_markers"))
+    page.table("Features, from the most abundant", sql("commonest_features"))
     measure = "Bray-Curtis similarity"
     if shared := replicate_attributes(page):
         values = {"attributes": shared}
@@ -49,7 +52,6 @@ def _arrays(page: Page, markers: list[str]) -> str:
             "--by and --replicates-by are for profiles. For arrays, give --replicates-by to "
             "`features`, which stores how well they agree."
         )
-    page.section("Distributions")
     _distributions(page, markers)
     query = "SELECT count(replicate_correlation) AS measured FROM array_quality WHERE run = $run"
     shared = page.run.parameters["recipe"]["replicates_by"] if page.row(query)["measured"] else None
@@ -79,7 +81,6 @@ def _distributions(page: Page, markers: list[str]) -> None:
             axes.set_title(title if len(markers) == 1 else f"{short(marker)}: {title.lower()}")
             axes.set(xlabel="Array (numbered in order of name)", xlim=edges[[0, -1]])
             axes.locator_params(axis="x", integer=True)
-            axes.use_sticky_edges = False
         pair[0].set_ylabel("Signal (log2)")
     legend(grid[0, 0])
 
@@ -106,8 +107,8 @@ def _agreement(page: Page, measure: str, shared: str | None, query: str, **value
     _rank_plot(page, caption, measure, scores, fence, outliers)
     page.table("Samples, from the least like the others", query, **values)
     named = some(rows["sample"].head(outliers), most=3)
-    verdict = f"Outliers to check: {named}." if outliers else "None is an outlier."
-    return f"A sample's {measure} with {others} is typically {median:.2f}. {verdict}"
+    verdict = f" Outliers to check: {named}." if outliers else ""
+    return f" A sample's {measure} with {others} is typically {median:.2f}.{verdict}"
 
 
 def _rank_plot(

@@ -24,6 +24,7 @@ from .page import Page
 WIDTH = 9.0  # inches
 MANY = 1500  # marks; more are stored as an image, which bounds a page's size
 LONGEST_LABEL = 36
+NO_GROUP = "(none)"
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = COLOURS = (
@@ -43,6 +44,7 @@ _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.parse_math": False,  # `$x$` is a name, not a formula
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # journals refuse Type 3
     "svg.hashsalt": "microprint",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -147,13 +149,13 @@ def by_group(frame: pl.DataFrame, most: int) -> list[tuple[str, pl.DataFrame]]:
     if (numbers := as_numbers(levels)) is not None:
         levels = levels.gather(numbers.arg_sort(nulls_last=True))
     parts = frame.partition_by("group", as_dict=True)
-    unknown = [("(none)", parts[None,])] if (None,) in parts else []
+    unknown = [(NO_GROUP, parts[None,])] if (None,) in parts else []
     return [(short(level), parts[level,]) for level in levels] + unknown
 
 
 def colour(index: int, name: str) -> str:
     """The colour of a group from `by_group`."""
-    return GREY if name == "(none)" else COLOURS[index % len(COLOURS)]
+    return GREY if name == NO_GROUP else COLOURS[index % len(COLOURS)]
 
 
 def scatter(axes: Axes, points: pl.DataFrame) -> bool:

@@ -1,5 +1,7 @@
 """A region of a genome: its signal with states and boundaries, and its stages of processing."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
@@ -20,7 +22,7 @@ STAGES = {
 SILENT = "#b9bec6"
 MOST_PROBES = 60_000  # that are drawn
 MOST_BOUNDED = 150  # transcripts whose boundaries are drawn
-LETTERS = 150  # of a label that fit across a figure
+LETTERS = 135  # of a label that fit across a figure
 
 
 def draw_region(page: Page, region: Region, suffix: str) -> None:
@@ -36,8 +38,8 @@ def draw_region(page: Page, region: Region, suffix: str) -> None:
     strands = page.frame(query)["strand"].to_list()
     thinned = f" One probe in {step} is drawn." if step > 1 else ""
     _states(page, region, strands, probes, genes, f"region{suffix}", thinned)
-    page.table("Transcripts in this region", sql("region_transcripts"), **place)
     _stages(page, region, strands, probes, genes, f"stages{suffix}")
+    page.table("Transcripts in this region", sql("region_transcripts"), **place)
 
 
 def _states(
@@ -53,7 +55,7 @@ def _states(
         "Normalized signal of each probe (or bin of coverage), in colour where it is expressed. "
         f"Shaded spans are transcripts, and arrows are annotated genes.{remark}"
     )
-    made = figure(page, name, caption, 1.5 + 1.9 * len(strands))
+    made = figure(page, name, caption, 1.5 + 2.1 * len(strands))
     heights = [3, 1.2, 3][: len(strands) + 1]
     first, middle, *rest = made.subplots(len(heights), sharex=True, height_ratios=heights)
     transcripts = page.frame(sql("region_spans"), **vars(region))
@@ -66,7 +68,7 @@ def _states(
         spans = transcripts if strand == "." else transcripts.filter(strand=strand)
         _transcripts(axes, spans, region, ink)
         axes.set(
-            ylabel=f"{title}\nsignal (log2)", ylim=(low - 0.3, high + 0.3 * (high - low) + 0.3)
+            ylabel=f"{title}\nsignal (log2)", ylim=(low - 0.3, high + 0.45 * (high - low) + 0.3)
         )
     _genes(middle, genes, region)
     _position_axis(made.axes[-1], region)
@@ -103,27 +105,30 @@ def _stages(
         column[0].set_title(title)
         _genes(column[-1], genes if strand == "." else genes.filter(strand=strand), region, 0)
         _position_axis(column[-1], region)
+        column[-1].locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
     for title, axes in zip(stages.values(), grid[:, 0], strict=False):
         axes.set_ylabel(f"{title}\n(log2)")
 
 
 def _dots(axes: Axes, probes: pl.DataFrame, column: str, ink: str, crowd: int) -> None:
     size = float(np.clip(110 / np.sqrt(crowd + 1), 1, 4))
-    axes.plot(probes["kb"], probes[column], "o", color=ink, ms=size, mew=0, rasterized=True)
+    axes.plot(probes["kb"], probes[column], "o", color=ink, ms=size, mew=0, rasterized=crowd > MANY)
 
 
 def _transcripts(axes: Axes, spans: pl.DataFrame, region: Region, ink: str) -> None:
     start, end = (spans[side].to_numpy() / 1000 for side in ("start_pos", "end_pos"))
-    across = {"transform": axes.get_xaxis_transform()}
+    across: dict[str, Any] = {"transform": axes.get_xaxis_transform()}
     shading = {"color": ink, "alpha": 0.09, "linewidth": 0, "rasterized": len(start) > MANY}
     axes.broken_barh(list(zip(start, end - start, strict=True)), (0, 1), **across, **shading)
     if len(start) <= MOST_BOUNDED:
         ends = np.concatenate([start, end])
         axes.plot(segments(ends, ends), segments(ends * 0, 1), c=GREY, linewidth=0.6, **across)
     for name, kind, middle, room in _visible(spans, region, LETTERS).rows():
-        if room >= len(name):
-            text = f"{name}\n{kind}" if room >= 0.8 * len(kind) else name
-            axes.text(middle, 0.98, text, ha="center", va="top", size=7, in_layout=False, **across)
+        label = {"ha": "center", "va": "top", "size": 7, "in_layout": False, **across}
+        if room >= max(len(name), len(kind)):
+            axes.text(middle, 0.98, f"{name}\n{kind}", **label)
+        elif room >= 1.2:
+            axes.text(middle, 0.98, kind, rotation=90, **label)
 
 
 def _genes(axes: Axes, genes: pl.DataFrame, region: Region, letters: int = LETTERS) -> None:
@@ -161,5 +166,5 @@ def _visible(spans: pl.DataFrame, region: Region, letters: int) -> pl.DataFrame:
 
 def _position_axis(axes: Axes, region: Region) -> None:
     axes.set_xlim(region.first / 1000, region.last / 1000)
-    axes.set_xlabel(f"Position on {short(region.sequence)} (kb)")
+    axes.set_xlabel(f"Position in “{short(region.sequence)}” (kb)")
     plain_numbers(axes.xaxis)

@@ -1,6 +1,7 @@
 """The plain page of an ingest: what it read, in summary and by its first rows."""
 
 from ...schema.definitions import tables
+from ...warehouse.datasets import SHEET_KIND
 from ...warehouse.messages import count, some
 from .page import Page, sql
 
@@ -31,7 +32,7 @@ def ingest(page: Page) -> None:
         if caption:
             page.table(caption, sql(f"ingested_{table}"))
     amounts = ", ".join(count(written[table], noun) for table, (noun, _) in held.items())
-    page.answer = f"Read {amounts or 'no values'}{_source(page)}.{_unsized(page)}"
+    page.answer = f"Read {amounts or 'no values'}{_source(page)}.{_remarks(page)}"
 
     page.section("Tables", "The first rows of each table that it wrote.")
     for table, rows in written.items():
@@ -48,11 +49,16 @@ def _source(page: Page) -> str:
     text = f" from {count(files, 'file')}" if files else ""
     if samples.height:
         markers = some(samples["marker"].unique().sort())
-        text += f": {count(samples['sample'].n_unique(), 'sample')} ({markers})"
+        text += f": {count(samples['sample'].n_unique(), 'sample')} (markers: {markers})"
     return text
 
 
-def _unsized(page: Page) -> str:
+def _remarks(page: Page) -> str:
+    """The attributes that it sets, or the traces that it could not size."""
+    if page.run.kind == SHEET_KIND:
+        query = "SELECT attribute FROM sheet_cells WHERE run = $run UNION"
+        query += " SELECT attribute FROM name_patterns WHERE run = $run ORDER BY 1"
+        return f" It sets {some(page.frame(query)['attribute'])}."
     query = "SELECT sample FROM trace_quality WHERE run = $run AND problem IS NOT NULL ORDER BY 1"
     names = page.frame(query)["sample"]
     return f" Could not size {count(len(names), 'trace')}: {some(names)}." if len(names) else ""

@@ -10,7 +10,7 @@ from .page import Page
 
 BINNINGS = {
     "cluster": "binned around the modes of all samples' sizes, up to {bin_width:g} bases wide",
-    "round": "rounded to multiples of {bin_width:g} bases",
+    "round": "rounded to multiples of {bin_width:g} bp",
     "window": "binned in windows of {bin_width:g} bases, at the offset (in steps of {shift:g}) "
     "that makes samples correlate best",
 }

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 200  # of a table on the page
 MOST_CHARACTERS = 400  # of a cell
+LONGEST_WORD = 32  # characters of a cell that stays on one line
 
+_COMMENT = re.compile(r"^--.*\n", re.MULTILINE)
 _INCLUDE = re.compile(r"^( *)\{(\w+)\}$", re.MULTILINE)
 
 
@@ -37,7 +39,7 @@ class Table:
     caption: str
     query: str  # complete, for `microprint sql`
     header: list[str]
-    numeric: list[bool]
+    styles: list[str]  # of each column: number, word or prose
     rows: list[tuple[str, ...]]
     total: int  # rows that the query returns
 
@@ -50,12 +52,16 @@ class Section:
 
 
 def sql(name: str) -> str:
-    """The query in queries/`name`.sql. A line that reads `{other}` stands for that query."""
+    """The query in queries/`name`.sql. A line that reads `{other}` stands for that query.
+
+    Comments are dropped: on a command line, a query that starts with one would be an option.
+    """
 
     def included(line: re.Match[str]) -> str:
         return "\n".join(line[1] + text for text in sql(line[2]).splitlines())
 
-    return _INCLUDE.sub(included, sql_file(str(Path(__file__).with_name("queries") / name), name))
+    query = sql_file(str(Path(__file__).with_name("queries") / name), name)
+    return _INCLUDE.sub(included, _COMMENT.sub("", query))
 
 
 class Page:
@@ -98,13 +104,13 @@ class Page:
         Columns that are NULL throughout are not shown.
         """
         frame = self.frame(query, **values)
-        columns = [column.head(MOST_ROWS) for column in frame if column.count()]
+        columns = [column for column in frame.head(MOST_ROWS) if column.count()]
         if columns:
             table = Table(
                 caption,
                 self._complete(query, values),
                 [column.name.replace("_", " ") for column in columns],
-                [column.dtype.is_numeric() for column in columns],
+                list(map(_style, columns)),
                 list(zip(*map(_cells, columns), strict=True)),
                 frame.height,
             )
@@ -136,11 +142,18 @@ def _constant(value: Any) -> str:
     return literal(value) if isinstance(value, str) else repr(value)
 
 
+def _style(column: pl.Series) -> str:
+    if column.dtype.is_numeric():
+        return "number"
+    return "prose" if max(len(str(value)) for value in column) > LONGEST_WORD else "word"
+
+
 def _cells(column: pl.Series) -> list[str]:
     """A column as text, with the same decimals in every row."""
     values = column.to_list()
     if column.dtype.is_numeric():
-        form = _number_format([abs(value) for value in values if value is not None])
+        sizes = [abs(value) for value in values if value is not None]
+        form = _number_format(sizes) if column.dtype.is_float() else ","
         return ["" if value is None else format(value, form) for value in values]
     if column.dtype == pl.Boolean:
         return ["" if value is None else "yes" if value else "no" for value in values]
@@ -151,7 +164,7 @@ def _cells(column: pl.Series) -> list[str]:
 
 
 def _number_format(sizes: list[float]) -> str:
-    if all(size % 1 == 0 for size in sizes) or min(sizes) >= 1000:
+    if (all(size % 1 == 0 for size in sizes) and max(sizes) > 1) or min(sizes) >= 1000:
         return ",.0f"
     if any(0 < size < 0.001 for size in sizes) and not 0.1 <= max(sizes) <= 100:
         return ".3g"

@@ -47,7 +47,8 @@ def rank_features(page: Page) -> None:
     missed = wanted and max(scores["accuracy"]) < wanted
     page.answer = (
         f"{f'No panel reaches an accuracy of {wanted:.1%}; the' if missed else 'The'} chosen panel "
-        f"has {size:,} of {count(ranks.height, 'feature')}. {held_out_accuracy(page)}"
+        f"has {size:,} of {count(ranks.height, 'feature')}. With the panel chosen inside each "
+        f"fold, {held_out_accuracy(page)}"
     )
 
 
@@ -140,7 +141,7 @@ def sensitivity(page: Page) -> None:
         axes.set(xlabel=f"Mean {short(name)}", ylabel="Sensitivity (share right)", ylim=(0, 1.03))
     page.table("Each class", sql("class_sensitivities"))
     page.answer = " ".join(
-        f"Sensitivity has no defined correlation with {name}."
+        f"A correlation with {name} needs 4 classes or more, which differ in it and in sensitivity."
         if r is None
         else f"Over {classes} classes, the correlation of sensitivity with {name} is r = {r:.2f} "
         f"(95% interval {lower:.2f} to {upper:.2f}, p = {p:.2g})."

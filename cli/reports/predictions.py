@@ -35,9 +35,9 @@ def new_samples(page: Page, run: str) -> str:
         xlim=(0, None),
         ylim=(-0.04, 1.04),
     )
-    named = classes.drop_nulls("predicted")
-    counts = some((f"{name}: {number}" for name, number, *_ in named.rows()), most=4)
-    novel = rows["predicted"].null_count()
+    named = classes.drop_nulls("least_confidence")
+    counts = some((f"{number:,} as {name}" for name, number, *_ in named.rows()), most=4)
+    novel = rows["confidence"].null_count()
     labelled = f"Labelled {rows.height - novel:,} of {count(rows.height, 'new sample')}"
     return (
         f"{labelled}{f' ({counts})' if named.height else ''}"

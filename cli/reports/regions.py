@@ -47,8 +47,8 @@ def _parsed(page: Page, text: str) -> Region:
     sequence = span and spellings.get(span[1] or (next(iter(lengths)) if len(lengths) == 1 else ""))
     if not span or not sequence:
         raise UserError(
-            f"--region {text!r} is no gene, transcript, sequence or SEQUENCE:START-END of this "
-            f"run. Its sequences are: {some(lengths)}."
+            f"--region {text!r} is no gene, transcript or sequence of this run. Give one, or "
+            f"SEQUENCE:START-END. Its sequences are: {some(lengths)}."
         )
     first, last = (int(number.replace(",", "")) for number in span.groups()[1:])
     first, last = max(first, 1), min(last, lengths[sequence])

@@ -1,5 +1,7 @@
 """The reports of `tune` and `compare-markers`."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
@@ -40,7 +42,7 @@ def _surface(axes: Axes, points: pl.DataFrame) -> None:
     cs, row = np.unique(coarse["log2_c"], return_inverse=True)
     scores = np.full((len(cs), len(gammas)), np.nan)
     scores[row, column] = coarse["score"].to_numpy()
-    scale = {"vmin": points["score"].min(), "vmax": points["score"].max()}
+    scale: dict[str, Any] = {"vmin": points["score"].min(), "vmax": points["score"].max()}
     mesh = axes.pcolormesh(_edges(gammas), _edges(cs), scores, rasterized=True, **scale)
     style = {"s": 9, "linewidths": 0.2, "edgecolors": "black", "rasterized": True}
     axes.scatter(fine["log2_gamma"], fine["log2_c"], c=fine["score"], **style, **scale)
@@ -75,7 +77,7 @@ def compare_markers(page: Page) -> None:
     markers, model = scores.filter("chosen").select("markers", "model").row(0)
     page.answer = (
         f"The smallest set of markers that is as good as the best is {markers}, with {model}. "
-        f"{held_out_accuracy(page)}"
+        f"With that choice made inside each fold, {held_out_accuracy(page)}"
     )
 
 

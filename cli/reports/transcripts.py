@@ -28,10 +28,12 @@ def transcripts(page: Page) -> None:
     page.table("Signal and noise at each stage, in log2 units", sql("stage_snr"))
     page.table("Genes by the strand that has more signal", sql("strand_checks"))
     page.table("Annotated regions that were offered for training", sql("training_regions"))
-    listed = ", ".join(f"{name}: {number:,}" for name, number, *_ in types.rows())
+    query = "SELECT count(DISTINCT gene) AS genes FROM transcript_genes WHERE run = $run"
+    genes = page.row(query)["genes"]
+    listed = ", ".join(f"{number:,} {name}" for name, number, *_ in types.rows())
     page.answer = (
         f"Found {count(sum(types['transcripts']), 'transcript')}{f' ({listed})' if listed else ''}"
-        f". They hold {count(sum(types['genes']), 'gene')}, and "
+        f". They hold {count(genes, 'gene')}, and "
         f"{page.metrics()['expressed_share']:.0%} of the probes or bins are expressed."
     )
 

@@ -5,6 +5,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
+from matplotlib.transforms import ScaledTranslation
 
 from ...warehouse.messages import UserError, count
 from .figures import MANY, ORANGE, VERMILION, by_group, figure, name_ticks, segments, short
@@ -16,6 +17,7 @@ MOST_NAMED = 150  # leaves
 MOST_ROWS = 3000  # of the heat map; finer branches than one of these are not drawn
 MOST_COLUMNS = 70  # that are named
 LINE = 0.125  # inches that a label takes
+TALL = 7  # inches; a taller figure repeats its axes at the top
 CELLS = {"0": "#eef1f5", "1": "#0b3c68", "N": ORANGE}
 
 
@@ -35,8 +37,9 @@ def cluster(page: Page) -> None:
     page.table("Leaves, from the top of the tree", sql("tree_leaves"))
     page.table("Left out for too few calls", sql("unplaced_leaves"))
     page.answer = (
-        f"At a distance of {page.run.parameters['cut']:g}, {count(sum(groups['members']), noun)} "
-        f"fall into {count(groups.height, 'group')}; the largest has {groups['members'][0]:,}."
+        f"A cut at distance {page.run.parameters['cut']:g} puts "
+        f"{count(sum(groups['members']), noun)} into {count(groups.height, 'group')}; the largest "
+        f"has {groups['members'][0]:,}."
     )
     if named.height:
         number = sum(named.drop_nulls("taxon")["clones"])
@@ -78,19 +81,21 @@ def _frame(
 ) -> tuple[Axes, Axes]:
     """Draw the tree, and label its leaves or groups. Return its axes and those beside it."""
     size, is_named = leaves.height, leaves.height <= MOST_NAMED
-    height = max(size * LINE, 1) if is_named else float(np.clip(size / 75, 8, 20))
+    kinds = leaves["fingerprint"].drop_nulls().n_unique() or size
+    height = max(size * LINE, 1) if is_named else float(np.clip(min(size / 75, kinds / 20), 8, 20))
     caption += " The dashed line is the cut."
     if not is_named:
         caption += " At the right: the groups that have room for a label, with their sizes."
     if size > MOST_ROWS:
         caption += f" The map shows {_thinned(leaves).height:,} evenly spaced leaves of {size:,}."
-    made = figure(page, "tree", caption, height + 1.5)
+    made = figure(page, "tree", caption, height + (2.2 if height > TALL else 1.5))
     tree, heat = made.subplots(1, 2, width_ratios=[1, heat_width])
     _dendrogram(tree, page.frame(sql("tree_branches"), fewest=size // MOST_ROWS))
     tree.axvline(page.run.parameters["cut"], color=VERMILION, linestyle="--", linewidth=1)
     for axes in (tree, heat):
         axes.set(ylim=(size - 0.5, -0.5), yticks=[])
         axes.spines["left"].set_visible(False)
+        axes.tick_params(axis="x", top=height > TALL, labeltop=height > TALL)
     heat.yaxis.tick_right()
     if is_named:
         name_ticks(heat.yaxis, leaves["sample"], fontsize=7)
@@ -126,9 +131,10 @@ def _name_groups(axes: Axes, leaves: pl.DataFrame, groups: pl.DataFrame, room: f
     axes.set_yticks(list(labels), list(labels.values()), fontsize=7)
     axes.tick_params(axis="y", length=0, pad=7)
     top, bottom = np.reshape(edges, (-1, 2)).T
-    style = {"transform": axes.get_yaxis_transform(), "clip_on": False, "in_layout": False}
+    beside = axes.get_yaxis_transform() + ScaledTranslation(0.05, 0, axes.figure.dpi_scale_trans)
+    style = {"transform": beside, "clip_on": False, "in_layout": False}
     bars = segments(top + room / 12, bottom - room / 12)
-    axes.plot(np.full(len(bars), 1.012), bars, c="#555555", solid_capstyle="butt", **style)
+    axes.plot(np.ones(len(bars)), bars, c="#555555", solid_capstyle="butt", **style)
 
 
 def _heat_map(axes: Axes, cells: np.ndarray, columns: list[str], leaves: int, label: str) -> None:

@@ -49,7 +49,7 @@ def _require_few(warehouse: Warehouse, features: Run) -> None:
 
 def _with_signal(matrix: FeatureMatrix) -> FeatureMatrix:
     """Leave out samples that are zero everywhere, which have no distance to anything."""
-    held, names = matrix.values.any(axis=1), pl.Series(matrix.samples)
+    held, names = matrix.values.sum(axis=1) > 0, pl.Series(matrix.samples)
     if not held.any():
         raise UserError("No sample has any signal in these bins. Build features of their own.")
     if held.all():

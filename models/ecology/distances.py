@@ -10,6 +10,7 @@ from ...transforms.compiled import compiled
 from ..jobs import run_jobs
 
 DISTANCES = ("bray_curtis", "jaccard", "hellinger")
+COMMON = 1 / 3  # a feature in more of the samples keeps its zeros, as a vector loop is quicker
 PAIRS_A_JOB = 1 << 18
 
 
@@ -19,14 +20,17 @@ def distances(abundances: np.ndarray) -> dict[str, np.ndarray]:
     No row may be all zeros. Identical rows are at exactly 0.
     """
     count = len(abundances)
-    feature, sample = np.nonzero(abundances.T)
+    held = abundances.T > 0
+    held[held.mean(axis=1) > COMMON] = True
+    feature, sample = np.nonzero(held)
     value = abundances[sample, feature]
     totals = np.bincount(sample, value, count)
     root = np.sqrt(value / totals[sample])
-    richness = np.bincount(sample, minlength=count)
+    richness = np.bincount(sample, value > 0, count)
     own = np.stack([totals, richness, np.bincount(sample, root * root, count)], axis=1)
     feature_end = np.cumsum(np.bincount(feature))[feature]
-    cells = np.argsort(sample, kind="stable"), np.append(0, np.cumsum(richness)), feature_end
+    sample_start = np.append(0, np.cumsum(np.bincount(sample, minlength=count)))
+    cells = np.argsort(sample, kind="stable"), sample_start, feature_end
     holder = sample.astype(np.uint32)  # an unsigned index needs no check for wrapping
     step = max(PAIRS_A_JOB // count, 1)
     jobs = (
@@ -62,25 +66,44 @@ def _from_rows(
 ) -> np.ndarray:
     """Distances × pairs, from each of the rows `first` to `last` - 1 to every later row.
 
-    Cells above zero are sorted by feature, then sample. `own` is what a row shares with itself.
+    Cells are sorted by feature, then sample. `own` is what a row shares with itself.
     """
     count = len(own)
     found = np.empty((3, (last - first) * (2 * count - first - last - 1) // 2))
     pair = 0
     for a in range(first, last):
-        shared = np.zeros((count, 3))
+        shared = np.zeros((3, count))
         for cell in by_sample[sample_start[a] : sample_start[a + 1]]:
-            later = slice(cell + 1, feature_end[cell])
-            holders, values, roots = sample[later], value[later], root[later]
-            own_value, own_root = value[cell], root[cell]
-            for k in range(len(holders)):
-                b = holders[k]
-                shared[b, 0] += min(own_value, values[k])
-                shared[b, 1] += 1
-                shared[b, 2] += own_root * roots[k]
+            if value[cell] > 0:
+                later = slice(cell + 1, feature_end[cell])
+                _share(shared, a, value[cell], root[cell], sample[later], value[later], root[later])
         for b in range(a + 1, count):
-            found[0, pair] = max(1 - 2 * shared[b, 0] / (own[a, 0] + own[b, 0]), 0.0)
-            found[1, pair] = 1 - shared[b, 1] / (own[a, 1] + own[b, 1] - shared[b, 1])
-            found[2, pair] = np.sqrt(max(own[a, 2] + own[b, 2] - 2 * shared[b, 2], 0.0))
+            found[0, pair] = max(1 - 2 * shared[0, b] / (own[a, 0] + own[b, 0]), 0.0)
+            found[1, pair] = 1 - shared[1, b] / (own[a, 1] + own[b, 1] - shared[1, b])
+            found[2, pair] = np.sqrt(max(own[a, 2] + own[b, 2] - 2 * shared[2, b], 0.0))
             pair += 1
     return found
+
+
+@compiled()
+def _share(
+    shared: np.ndarray,
+    a: int,
+    value: float,
+    root: float,
+    holders: np.ndarray,
+    values: np.ndarray,
+    roots: np.ndarray,
+) -> None:
+    """Add what row `a` has in common, at one feature, with each of its later holders."""
+    if len(holders) == shared.shape[1] - a - 1:
+        least, both, product = shared[0, a + 1 :], shared[1, a + 1 :], shared[2, a + 1 :]
+        for k in range(len(holders)):
+            least[k] += min(value, values[k])
+            both[k] += values[k] > 0
+            product[k] += root * roots[k]
+    else:
+        for k in range(len(holders)):
+            shared[0, holders[k]] += min(value, values[k])
+            shared[1, holders[k]] += 1
+            shared[2, holders[k]] += root * roots[k]

@@ -1,6 +1,8 @@
 """Principal coordinates analysis (classical scaling), without a correction for negative axes."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +38,19 @@ def _leading(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(symmetric) < LANCZOS_FROM:
         values, vectors = np.linalg.eigh(symmetric)
     else:
-        from scipy.sparse.linalg import eigsh
-
-        start = np.random.default_rng(0).normal(size=len(symmetric))
-        values, vectors = eigsh(symmetric, AXES, which="LA", v0=start)
+        values, vectors = _lanczos(symmetric)
     order = np.argsort(-values)[:AXES]
     return values[order], vectors[:, order]
+
+
+def _lanczos(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Memory bounds its products, so they read only half of the matrix."""
+    from scipy.linalg import blas
+    from scipy.sparse import linalg
+
+    symv: Any = blas.get_blas_funcs("symv")
+    as_operator: Any = linalg.LinearOperator
+    operator = as_operator(symmetric.shape, partial(symv, 1.0, symmetric.T), dtype=float)
+    start = np.random.default_rng(0).normal(size=len(symmetric))
+    options: dict[str, Any] = {"which": "LA", "v0": start, "ncv": 4 * AXES, "tol": NEGLIGIBLE}
+    return linalg.eigsh(operator, AXES, **options)

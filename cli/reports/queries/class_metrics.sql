@@ -1,7 +1,7 @@
 SELECT
     class, samples, groups,
     accuracy.value AS accuracy, accuracy.lower, accuracy.upper,
-    majority.value AS baseline, accuracy.lower > majority.value AS clears_baseline,
+    majority.value AS baseline, accuracy.lower > majority.value AS interval_above_baseline,
     mcc.value AS "MCC"
 FROM (
     SELECT class, count(*) AS samples, count(DISTINCT group_name) AS groups

@@ -1,4 +1,6 @@
-SELECT predicted, count(*) AS samples, min(confidence) AS least_confidence
+SELECT
+    coalesce(predicted, '(no label)') AS predicted,
+    count(*) AS samples, min(confidence) AS least_confidence
 FROM predictions
 WHERE run = $run
 GROUP BY predicted

@@ -1,6 +1,9 @@
--- The window with most types of transcript, then with most genes, cut to where probes are.
+-- The window with most types of transcript, then most long ones, cut to where probes are.
 WITH windows AS (
-    SELECT sequence, start_pos // $window AS tile, min(start_pos) AS first, max(end_pos) AS last
+    SELECT
+        sequence, start_pos // $window AS tile,
+        greatest(min(start_pos) // 1000 * 1000, 1) AS first,
+        least(max(end_pos), (min(start_pos) // $window + 1) * $window) AS last
     FROM probe_profiles
     WHERE run = $run
     GROUP BY ALL
@@ -11,5 +14,6 @@ FROM windows
 LEFT JOIN transcripts
     ON run = $run AND transcripts.sequence = windows.sequence AND start_pos // $window = tile
 GROUP BY windows.sequence, first, last
-ORDER BY count(DISTINCT type) DESC, sum(genes) DESC NULLS LAST, windows.sequence, first
+ORDER BY count(DISTINCT type) DESC, count_if(end_pos - start_pos > 500) DESC NULLS LAST,
+    windows.sequence, first
 LIMIT 1

@@ -6,7 +6,7 @@ from microprint.models.ecology.distances import distances, square
 from microprint.models.ecology.pcoa import AXES, LANCZOS_FROM, pcoa
 
 
-@pytest.mark.parametrize(("samples", "density"), [(2, 1), (30, 1), (900, 0.1)])
+@pytest.mark.parametrize(("samples", "density"), [(2, 1), (30, 0.35), (900, 0.1)])
 def test_distances_equal_scipys(samples, density):
     rng = np.random.default_rng(samples)
     counts = rng.lognormal(size=(samples, 40)) * (rng.random((samples, 40)) < density)
