@@ -10,7 +10,6 @@ from ...warehouse.clones import PROBES, SEQUENCES
 from ...warehouse.commit import build
 from ...warehouse.datasets import attribute, attribute_runs, attributes
 from ...warehouse.draft import Draft
-from ...warehouse.ingest import spellings
 from ...warehouse.matrices import pivot
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
@@ -85,9 +84,9 @@ def _load_calls(warehouse: Warehouse, run: Run) -> tuple[pl.DataFrame, list[str]
 
 def _libraries(warehouse: Warehouse, sheets: Sequence[Run], name: str | None) -> pl.DataFrame:
     """Clones' libraries: the named attribute, or else one called `library` if there is one."""
-    if name is None and "library" not in spellings(warehouse, sheets[0].dataset):
-        return pl.DataFrame(schema={"sample": pl.String, "library": pl.String})
     described = attributes(warehouse, sheets)
+    if name is None and "library" not in map(str.casefold, described.columns):
+        return pl.DataFrame(schema={"sample": pl.String, "library": pl.String})
     return described.select("sample", library=attribute(described, name or "library", "--library"))
 
 
