@@ -42,7 +42,7 @@ Descriptive = Annotated[
     typer.Option(
         "--attributes",
         metavar="A,B",
-        help="The numeric columns of a matrix that describe samples, instead of those recognized.",
+        help="Numeric rows or columns of a matrix that are neither features nor samples.",
     ),
 ]
 Dates = Annotated[

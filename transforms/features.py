@@ -99,7 +99,7 @@ def _build(
 
     def fill(draft: Draft) -> None:
         members, excluded = select_members(warehouse, sources, selection, fitted)
-        job = FeatureJob(warehouse, draft, sources, members, fitted, excluded)
+        job = FeatureJob(warehouse, draft, sources, members, fitted, selection.missing, excluded)
         import_module(_RECIPES[kind], __package__).fill(job, recipe)
         _write_samples(job)
 

@@ -36,6 +36,7 @@ class FeatureJob:
     sources: list[Run]  # the ingests, and the sheets if the recipe `uses_attributes`
     members: pl.DataFrame  # sample, marker, source_sample, source_marker, source_table; sorted
     fitted: Run | None  # the feature run whose columns and state to apply, instead of fitting
+    missing: str  # as in `Selection`
     excluded: dict[str, str]  # sample to reason; `fill` adds to it, and writes no features for them
 
 
@@ -73,7 +74,9 @@ def select_members(
         ~pl.col("sample").is_in(pl.Series(list(incomplete), dtype=pl.String).implode())
     )
     if members.is_empty():
-        raise UserError(f"No sample has all of {some(wanted)}. Choose among them with --markers.")
+        raise UserError(
+            f"No sample has all of {some(wanted)}. Choose some with `features --markers`."
+        )
     return members, excluded | incomplete
 
 

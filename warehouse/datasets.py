@@ -7,12 +7,13 @@ import duckdb
 import polars as pl
 
 from .engine import identifier
-from .messages import UserError, some
+from .messages import UserError, count, note, some
 from .readers.numbers import MISSING
 from .store import Run, Warehouse
 
 DATA_KINDS = ("ingest-profiles", "ingest-intensities", "ingest-tracks")
 SHEET_KIND = "ingest-samples"
+CURRENT = "SELECT sample, attribute, value FROM sample_attributes"
 
 
 def data_runs(warehouse: Warehouse, dataset: str, *kinds: str) -> list[Run]:
@@ -39,11 +40,21 @@ def attribute_runs(warehouse: Warehouse, dataset: str) -> list[Run]:
 def attributes(warehouse: Warehouse, runs: Sequence[Run]) -> pl.DataFrame:
     """One row per sample of `attribute_runs`, by name: `sample`, then each attribute as text."""
     samples = warehouse.frame("SELECT DISTINCT sample FROM samples ORDER BY sample", runs)
-    cells = warehouse.frame("SELECT sample, attribute, value FROM sample_attributes", runs)
+    cells = warehouse.frame(CURRENT, runs)
     for (name,), values in sorted(cells.partition_by("attribute", as_dict=True).items()):
         column = values.select("sample", pl.col("value").alias(_column_name(str(name))))
         samples = samples.join(column, on="sample", how="left", maintain_order="left")
     return samples
+
+
+def spellings(warehouse: Warehouse, dataset: str) -> dict[str, str]:
+    """The dataset's attribute names by their lower case, so that each keeps one spelling."""
+    query = (
+        "SELECT attribute FROM file_attributes UNION SELECT attribute FROM name_patterns "
+        "UNION SELECT attribute FROM sheet_cells"
+    )
+    rows = warehouse.rows(query, attribute_runs(warehouse, dataset))
+    return {name.casefold(): name for (name,) in rows}
 
 
 def attribute(described: pl.DataFrame, name: str, option: str) -> pl.Series:
@@ -77,21 +88,48 @@ def select(warehouse: Warehouse, described: pl.DataFrame, where: str | None) -> 
         rows = [row for (row,) in warehouse.rows(query, [], described=table)]
     except duckdb.Error as error:
         raise UserError(
-            f"--where {where!r}: {str(error).splitlines()[0]}\nPut text in single quotes. "
-            f"The attributes are: {some(described.columns, most=30)}."
+            f"--where {where!r}: {str(error).splitlines()[0]}\nPut text in 'single' quotes, and "
+            f'names such as "group" in double ones. There are: {some(described.columns, most=30)}.'
         ) from None
-    if not rows:
+    selected = described.filter(table["#"].cast(pl.String).is_in(list(map(str, rows))))
+    if selected.is_empty():
         raise UserError(f"--where {where!r} selects no sample. See the view sample_attributes.")
-    return described[sorted(rows)]
+    return selected
+
+
+def report_changes(before: pl.DataFrame, after: pl.DataFrame) -> None:
+    """Say which values differ between two results of `CURRENT`."""
+    both = before.join(after, on=["sample", "attribute"], how="left", suffix="_now")
+    changed = both.filter(pl.col("value").ne_missing(pl.col("value_now"))).sort(
+        "attribute", "sample"
+    )
+    for (attribute,), rows in changed.group_by("attribute", maintain_order=True):
+        changes = (
+            f"{sample} ({old} → {new or 'blank'})"
+            for sample, old, new in rows.select("sample", "value", "value_now").iter_rows()
+        )
+        note(f"Changed {attribute} for {count(rows.height, 'sample')}: {some(changes, most=5)}.")
 
 
 def _typed(column: pl.Series, where: str) -> pl.Series:
-    name = rf"(?:\b{re.escape(column.name)}|{re.escape(identifier(column.name))})"
-    as_text = rf"{name}\s*(?:not\s+)?(?:==?|!=|<>|in\s*[(\[]|i?like|similar\s+to)\s*'"
-    if column.name == "sample" or re.search(as_text, where, re.IGNORECASE):
-        return column
+    name = rf"(?i)(?:\b{re.escape(column.name)}|{re.escape(identifier(column.name))})\s*"
+    is_ordered = re.search(rf"{name}(?:[<>]=?|between)\s*('?)-?[\d.]+\1(?![\w'-])", where)
+    is_matched = re.search(
+        rf"{name}(?:not\s+)?(?:==?|!=|<>|in\s*[(\[]|i?like|similar\s+to)\s*'", where
+    )
     parsed = as_numbers(column)
-    return column if parsed is None else parsed
+    if is_ordered and parsed is None and column.count():
+        odd = [value for value in column.drop_nulls().unique().sort() if _is_word(value)]
+        raise UserError(
+            f"--where compares {column.name} with a number, but it also holds {some(odd)}. "
+            "Correct the sheet: NA or a blank cell means unknown."
+        )
+    as_text = not is_ordered and (is_matched or column.name == "sample")
+    return column if as_text or parsed is None else parsed
+
+
+def _is_word(value: str) -> bool:
+    return value.lower() not in MISSING and as_numbers(pl.Series([value])) is None
 
 
 def _column_name(attribute: str) -> str:

@@ -26,6 +26,7 @@ SETTINGS: dict[str, Any] = {
 
 # Table functions that write files, or that run SQL which could call those.
 _WRITES = re.compile(r"(?i)\b(enable_(logg|profil)ing|json_execute_serialized_sql)\b|\bquery\W*\(")
+_LISTS = re.compile(r"(?i)\bshow\s|information_schema|duckdb_(views|columns)")
 
 
 def literal(text: object) -> str:
@@ -87,7 +88,7 @@ class Engine:
                 )
             else:
                 parameters[name] = value
-        for name in needed_by(query):
+        for name in needed_by(" ".join([*tables(), *views()]) if _LISTS.search(query) else query):
             if name in views():
                 definition = views()[name].query
             else:

@@ -2,46 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ..schema.definitions import tables
 from .commit import build
-from .datasets import DATA_KINDS, attribute_runs
+from .datasets import DATA_KINDS
 from .draft import Draft
-from .engine import identifier
-from .messages import UserError, count, note, some
+from .intake import Batch, Intake, NothingNewError
+from .messages import UserError, note, some
 from .provenance import Plan, as_json, sha256
 from .readers.spreadsheet import split_sheet
 from .store import Run, Warehouse
 
 _READ_AHEAD = 2
 _SMALL_FILE = 1 << 26  # larger ones are read one at a time, to bound memory
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Whole samples from one file."""
-
-    samples: pl.DataFrame  # sample, marker: each that was run, with or without signal
-    tables: Mapping[str, pl.DataFrame]  # rows by table; the first table holds the samples' data
-    attributes: pl.DataFrame | None = None  # sample, attribute, value
-
-
-@dataclass(frozen=True)
-class _Source:
-    path: str
-    run: str
-
-    def __str__(self) -> str:
-        return f"{self.path} (run {self.run})"
-
-
-class _NothingNewError(Exception):
-    pass
 
 
 def ingest_data(
@@ -64,22 +40,26 @@ def ingest_data(
     earlier = warehouse.runs(dataset, *DATA_KINDS)
     extra = hash_files(companions)
     parameters = {**options, "prefix": prefix, "companions": sorted(extra.values())}
+    if sheets := [sheet for path in paths if (sheet := split_sheet(path)[1])]:
+        parameters["sheets"] = sheets
     files = _unseen(warehouse, earlier, hash_files(paths), parameters)
     if not files:
         return None
     plan = Plan(kind=kind, dataset=dataset, parameters=parameters, files=files | extra, name=name)
-    intake = _Intake(warehouse, plan, earlier)
+    intake = Intake(
+        warehouse, plan, earlier, lambda path: (_prefixed(b, prefix) for b in read(path))
+    )
 
     def fill(draft: Draft) -> None:
         intake.refuse_other_kind(earlier)
-        for path, batches in _read_ahead([Path(path) for path in files], read):
+        for path, batches in _read_ahead([Path(path) for path in files], intake.read):
             for batch in batches:
-                intake.add(draft, path, _prefixed(batch, prefix))
+                intake.add(draft, path, batch)
         intake.finish(draft)
 
     try:
         return build(warehouse, plan, fill, recheck=intake.recheck)
-    except _NothingNewError:
+    except NothingNewError:
         return None
 
 
@@ -107,9 +87,11 @@ def is_ingest_of(
     warehouse: Warehouse, run: Run, files: Mapping[str, str], options: Mapping[str, Any]
 ) -> bool:
     """Whether `run` read files with this content, under these options."""
-    hashes = {digest for (digest,) in warehouse.rows("SELECT sha256 FROM run_files", [run])}
+    read = warehouse.rows("SELECT path, sha256 FROM run_files", [run])
     same_options = as_json({name: run.parameters.get(name) for name in options}) == as_json(options)
-    return same_options and hashes == set(files.values())
+    return same_options and {_content(*file) for file in read} == {
+        _content(*file) for file in files.items()
+    }
 
 
 def hash_files(paths: Sequence[Path]) -> dict[str, str]:
@@ -121,14 +103,8 @@ def hash_files(paths: Sequence[Path]) -> dict[str, str]:
         return dict(zip(map(str, paths), pool.map(sha256, files), strict=True))
 
 
-def spellings(warehouse: Warehouse, dataset: str) -> dict[str, str]:
-    """The dataset's attribute names by their lower case, so that each keeps one spelling."""
-    query = (
-        "SELECT attribute FROM file_attributes UNION SELECT attribute FROM name_patterns "
-        "UNION SELECT attribute FROM sheet_cells"
-    )
-    rows = warehouse.rows(query, attribute_runs(warehouse, dataset))
-    return {name.casefold(): name for (name,) in rows}
+def _content(path: str, digest: str) -> tuple[str, str | None]:
+    return digest, split_sheet(Path(path))[1]
 
 
 def _unseen(
@@ -136,12 +112,10 @@ def _unseen(
 ) -> dict[str, str]:
     alike = [run for run in earlier if run.parameters_json == as_json(parameters)]
     rows = warehouse.rows("SELECT path, sha256, run FROM run_files", alike)
-    seen = {
-        (digest, split_sheet(Path(path))[1]): f"{path} in run {run}" for path, digest, run in rows
-    }
+    seen = {_content(path, digest): f"{path} in run {run}" for path, digest, run in rows}
     unseen = {}
     for path, digest in files.items():
-        content = (digest, split_sheet(Path(path))[1])
+        content = _content(path, digest)
         if content in seen:
             note(f"{path}: skipped, as it is already ingested ({seen[content]}).")
         else:
@@ -168,111 +142,4 @@ def _read_ahead(
 
 def _prefixed(batch: Batch, prefix: str) -> Batch:
     renamed = (prefix + pl.col("sample").cast(pl.String)).alias("sample")
-    return _each_frame(batch, lambda frame: frame.with_columns(renamed)) if prefix else batch
-
-
-def _each_frame(batch: Batch, change: Callable[[pl.DataFrame], pl.DataFrame]) -> Batch:
-    return replace(
-        batch,
-        samples=change(batch.samples),
-        tables={n: change(f) if "sample" in f.columns else f for n, f in batch.tables.items()},
-        attributes=None if batch.attributes is None else change(batch.attributes),
-    )
-
-
-class _Intake:
-    """Writes batches to a draft, keeping each sample and marker to one source."""
-
-    def __init__(self, warehouse: Warehouse, plan: Plan, earlier: list[Run]) -> None:
-        self.warehouse, self.plan, self.earlier = warehouse, plan, earlier
-        self.stored = self._sources(earlier)
-        self.added: dict[tuple[str, str], str] = {}
-        self.attributes: list[pl.DataFrame] = []
-
-    def add(self, draft: Draft, path: Path, batch: Batch) -> None:
-        keys = batch.samples.select("sample", "marker").rows()
-        for clash in (key for key in keys if key in self.added):
-            raise _conflict(path, clash, self.added[clash])
-        if known := [key for key in keys if key in self.stored]:
-            batch = self._without(batch, known, path)
-            holders = {self.stored[key].run for key in known}
-            draft.inputs += [run for run in self.earlier if run.name in holders]
-        self.added |= {key: str(path) for key in keys if key not in self.stored}
-        source = {"path": pl.lit(str(path)), "source_table": pl.lit(next(iter(batch.tables)))}
-        draft.write("samples", batch.samples.with_columns(**source))
-        for table, frame in batch.tables.items():
-            draft.write(table, frame)
-        if batch.attributes is not None and batch.attributes.height:
-            self.attributes.append(batch.attributes.select("sample", "attribute", "value"))
-
-    def finish(self, draft: Draft) -> None:
-        if not self.added:
-            raise _NothingNewError
-        if self.attributes:
-            cells, known = pl.concat(self.attributes), spellings(self.warehouse, self.plan.dataset)
-            names = cells["attribute"].unique(maintain_order=True)
-            spelled = {name: known.setdefault(name.casefold(), name) for name in names}
-            cells = cells.with_columns(pl.col("attribute").replace(spelled))
-            draft.write("file_attributes", cells.unique(maintain_order=True))
-            draft.flush()
-            query = (
-                "SELECT attribute, min(sample) FROM (SELECT sample, attribute FROM file_attributes"
-                " GROUP BY ALL HAVING min(value) <> max(value)) GROUP BY ALL ORDER BY ALL"
-            )
-            for name, sample in self.warehouse.rows(query, [*self.earlier, draft]):
-                note(f"Files disagree on {name} (as for {sample}): it is unset until a sheet says.")
-        samples, markers = (dict.fromkeys(names) for names in zip(*self.added, strict=True))
-        note(f"Read {count(len(samples), 'sample')}. Markers: {some(markers)}.")
-
-    def recheck(self) -> None:
-        current = self.warehouse.runs(self.plan.dataset, *DATA_KINDS)
-        arrived = [run for run in current if run not in self.earlier]
-        self.refuse_other_kind(arrived)
-        for key, source in self._sources(arrived).items():
-            if key in self.added:
-                raise _conflict(Path(self.added[key]), key, source)
-
-    def refuse_other_kind(self, runs: list[Run]) -> None:
-        if other := next((run.kind for run in runs if run.kind != self.plan.kind), None):
-            raise UserError(
-                f"The dataset {self.plan.dataset!r} holds {other.removeprefix('ingest-')}. "
-                "Put these files in another dataset."
-            )
-
-    def _sources(self, runs: list[Run]) -> dict[tuple[str, str], _Source]:
-        rows = self.warehouse.rows("SELECT sample, marker, path, run FROM samples", runs)
-        return {(sample, marker): _Source(path, run) for sample, marker, path, run in rows}
-
-    def _without(self, batch: Batch, known: list[tuple[str, str]], path: Path) -> Batch:
-        """The batch less its stored samples, whose rows must be the stored ones."""
-        table, frame = next(iter(batch.tables.items()))
-        repeats = pl.DataFrame(known, ["sample", "marker"], orient="row")
-        on = "sample, marker" if "marker" in frame.columns else "sample"
-        types = {column.name: column.type for column in tables()[table].columns}
-        names = ", ".join(f"{identifier(c)}::{types[c]} AS {identifier(c)}" for c in frame.columns)
-        old, new = (
-            f"SELECT {names} FROM {source} SEMI JOIN repeats USING ({on})"
-            for source in (table, "incoming")
-        )
-        query = f"SELECT sample FROM (({old} EXCEPT ALL {new}) UNION ALL ({new} EXCEPT ALL {old}))"
-        given = {"repeats": repeats, "incoming": frame}
-        for (sample,) in self.warehouse.rows(f"{query} ORDER BY 1 LIMIT 1", self.earlier, **given):
-            clash = next(key for key in known if key[0] == sample)
-            raise _conflict(path, clash, self.stored[clash])
-        note(
-            f"{path}: skipped samples that are stored already: {some(repeats['sample'].unique())}."
-        )
-
-        def drop(rows: pl.DataFrame) -> pl.DataFrame:
-            keys = [name for name in repeats.columns if name in rows.columns]
-            return rows.cast(dict.fromkeys(keys, pl.String)).join(repeats, on=keys, how="anti")
-
-        return _each_frame(batch, drop)
-
-
-def _conflict(path: Path, key: tuple[str, str], source: object) -> UserError:
-    return UserError(
-        f"{path}: the sample {key[0]!r} already has other data for marker {key[1]!r}, from "
-        f"{source}. For another marker or strand, name it in --marker or --strand; for another "
-        "sample of that name, add a --prefix; to replace it, `rm` the earlier run."
-    )
+    return batch.changed(lambda frame: frame.with_columns(renamed)) if prefix else batch

@@ -7,15 +7,14 @@ import duckdb
 import polars as pl
 
 from .commit import build
-from .datasets import SHEET_KIND, attribute_runs, data_runs
+from .datasets import CURRENT, SHEET_KIND, attribute_runs, data_runs, report_changes, spellings
 from .draft import Draft
-from .ingest import hash_files, is_ingest_of, spellings
+from .ingest import hash_files, is_ingest_of
 from .messages import UserError, count, note, some
 from .provenance import Plan
 from .readers.sheet import Sheet, read_sheet
 from .store import Run, Warehouse
 
-_CURRENT = "SELECT sample, attribute, value, run FROM sample_attributes"
 _VALUES = (
     "SELECT sample, attribute, value FROM sample_attributes"
     " UNION SELECT sample, '', sample FROM samples"
@@ -46,12 +45,12 @@ def ingest_samples(
 
     def fill(draft: Draft) -> None:
         known = spellings(warehouse, dataset)
-        before = warehouse.frame(_CURRENT, sources)
+        before = warehouse.frame(CURRENT, sources)
         if from_names:
             _add_patterns(warehouse, draft, sources, from_names, known)
         if path:
             _add_sheet(warehouse, draft, sources, read_sheet(path, key, dates), known)
-        _report_changes(before, _preview(warehouse, _CURRENT, sources, draft))
+        report_changes(before, _preview(warehouse, CURRENT, sources, draft))
 
     parameters = options | {"follows": sheets[-1].id if sheets else None}
     plan = Plan(kind=SHEET_KIND, dataset=dataset, parameters=parameters, files=files, name=name)
@@ -118,7 +117,7 @@ def _add_sheet(
     warehouse: Warehouse, draft: Draft, sources: list[Run], sheet: Sheet, known: dict[str, str]
 ) -> None:
     column, key_attribute, matched = _choose_join(warehouse, draft, sources, sheet, known)
-    cells = sheet.cells(column)
+    cells = sheet.cells(column, are_names=not key_attribute)
     names: list[str] = cells["attribute"].unique().to_list()
     spelled = {name: known.get(name.casefold(), name) for name in names}
     cells = cells.with_columns(pl.col("attribute").replace(spelled))
@@ -158,18 +157,21 @@ def _choose_join(
     joins = [(sheet.key, named)] if named else []
     joins += [(sheet.key, "")] if not (named and sheet.key_attribute) else []
     if sheet.key_is_default:  # as in a targets file, whose FileName column comes second
-        joins += [(column, "") for column in sheet.columns if column != sheet.key]
+        joins += [(column, "") for column in sheet.places if column != sheet.key]
     values = _preview(warehouse, _VALUES, sources, draft)
     for column, attribute in joins:
-        trial = pl.DataFrame({"sheet_key": sheet.columns[column].drop_nulls()}).with_columns(
+        trial = pl.DataFrame(
+            {"sheet_key": sheet.keys(column, are_names=not attribute).drop_nulls()}
+        ).with_columns(
             run=pl.lit(draft.name), dataset=pl.lit(draft.dataset), key_attribute=pl.lit(attribute)
         )
         matches = _preview(warehouse, _MATCHES, sources, draft, sheet_cells=trial, run=draft.name)
         if (matched := values.filter(attribute=attribute).join(matches, on="value")).height:
             return column, attribute, matched.drop("attribute")
+    keys = sheet.keys(sheet.key, are_names=True)
     examples = values.filter(attribute=named or "")["value"].unique().sort()
     raise UserError(
-        f"{sheet.path}: nothing in column {sheet.key!r} ({some(sheet.columns[sheet.key], most=3)}) "
+        f"{sheet.path}: nothing in column {sheet.key!r} ({some(keys, most=3)}) "
         f"matches {'the attribute ' + named if named else 'a sample name'} "
         f"({some(examples, most=3)}). Use --key COLUMN or --key COLUMN=ATTRIBUTE; --from-names "
         f"takes attributes from names. The attributes are: {some(known.values())}."
@@ -188,16 +190,3 @@ def _refuse_cycle(
             f"{sheet.path}: it sets {some(circular)}, which decides the row that a sample joins. "
             "Delete that column, or join on sample names."
         )
-
-
-def _report_changes(before: pl.DataFrame, after: pl.DataFrame) -> None:
-    both = before.join(after, on=["sample", "attribute"], how="left", suffix="_now")
-    changed = both.filter(pl.col("value").ne_missing(pl.col("value_now"))).sort(
-        "attribute", "sample"
-    )
-    for (attribute,), rows in changed.group_by("attribute", maintain_order=True):
-        changes = (
-            f"{sample} ({old} → {new or 'blank'})"
-            for sample, old, new in rows.select("sample", "value", "value_now").iter_rows()
-        )
-        note(f"Changed {attribute} for {count(rows.height, 'sample')}: {some(changes, most=5)}.")

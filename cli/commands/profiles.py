@@ -28,6 +28,10 @@ def profiles(
             "(default: the one that the file names).",
         ),
     ] = None,
+    sample_columns: Annotated[
+        str | None,
+        typer.Option(metavar="A[,B]", help="The columns of a peak table that together name a run."),
+    ] = None,
     samples_in: SamplesIn = None,
     descriptive: Descriptive = None,
     dates: Dates = None,
@@ -44,6 +48,7 @@ def profiles(
         dates=dates,
         dyes=names(dyes),
         ladder=ladder,
+        sample_columns=names(sample_columns),
     )
     with writing(create=True) as warehouse:
         ingest_profiles(warehouse, dataset, files, options, prefix=prefix, name=name)

@@ -20,15 +20,19 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 SHOWN_ROWS = 1000
+_BY_ENDING = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
 
 
 @app.command()
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="One SELECT, in DuckDB's SQL.")],
     output_format: Annotated[
-        Literal["table", "csv", "json", "parquet"],
-        typer.Option("--format", help=f"A table shows the first {SHOWN_ROWS:,} rows."),
-    ] = "table",
+        Literal["table", "csv", "json", "parquet"] | None,
+        typer.Option(
+            "--format",
+            help=f"Default: as --output ends, or a table of {SHOWN_ROWS:,} rows at most.",
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here instead of to stdout.")
     ] = None,
@@ -37,13 +41,14 @@ def sql(
     """Query the warehouse's tables and views. It cannot be changed from here."""
     import duckdb
 
+    if output and output.is_dir():
+        raise UserError(f"--output {output} is a folder. Name a file.")
+    chosen = output_format or _BY_ENDING.get(output.suffix.lower() if output else "", "table")
     with reading() as warehouse, tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch, "result")
         try:
             selection = warehouse.engine.select_only(query)
-            warehouse.fetch(
-                lambda rows: _save(rows, result, output_format, verbatim), selection, None
-            )
+            warehouse.fetch(lambda rows: _save(rows, result, chosen, verbatim), selection, None)
         except (duckdb.IOException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error as error:
@@ -51,7 +56,7 @@ def sql(
         if output:
             shutil.move(result, output_path(warehouse, output))
             note(f"Wrote {output}.")
-        elif output_format != "parquet":
+        elif chosen != "parquet":
             with result.open(encoding="utf-8", newline="") as text:
                 shutil.copyfileobj(text, sys.stdout)
         elif sys.stdout.isatty():

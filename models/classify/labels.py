@@ -31,7 +31,8 @@ def joined(described: pl.DataFrame, names: str, option: str) -> pl.Series:
                 f"with --where '\"{part.name}\" IS NOT NULL'."
             )
     values = pl.select(pl.concat_str(parts, separator="/")).to_series()
-    return values.to_frame("value").select(pl.first("value").over(_folded(values))).to_series()
+    alike = _folded(values).str.replace_all(r"(^|/)0+(\d)", "$1$2")  # spreadsheets drop the zeros
+    return values.to_frame("value").select(pl.first("value").over(alike)).to_series()
 
 
 def relabelled(labels: pl.Series, rules: Sequence[str], *, strict: bool = True) -> pl.Series:

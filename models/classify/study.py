@@ -186,7 +186,9 @@ def marker_numbers(columns: pl.DataFrame) -> np.ndarray:
 
 def _feature_run(warehouse: Warehouse, dataset: str, question: Question) -> Run:
     if question.features is None:
-        return build_features(warehouse, dataset, options={"missing": question.missing})
+        return build_features(
+            warehouse, dataset, options={"missing": question.missing}, where=question.where
+        )
     run = warehouse.run(question.features, "features")
     if run.dataset != dataset:
         raise UserError(

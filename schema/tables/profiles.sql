@@ -12,12 +12,23 @@ CREATE TABLE peaks (
     PRIMARY KEY (run, sample, marker, peak)
 );
 
+-- One row per sample, marker and dye that was read for peaks, whether or not it had any.
+CREATE TABLE sample_dyes (
+    run VARCHAR NOT NULL,  -- The ingest
+    dataset VARCHAR NOT NULL,  -- The dataset
+    sample VARCHAR NOT NULL,  -- The sample
+    marker VARCHAR NOT NULL,  -- The marker
+    dye VARCHAR,  -- As in `peaks`
+    sized BOOLEAN NOT NULL,  -- False if the sample had many peaks and none was given a size
+    UNIQUE (run, sample, marker, dye)
+);
+
 -- One row per block of a profile matrix: a marker, or one dye of a marker that has several.
 CREATE TABLE profile_blocks (
     run VARCHAR NOT NULL,  -- The feature build
     marker VARCHAR NOT NULL,  -- The block's name in `features`
     member_marker VARCHAR NOT NULL,  -- Its marker in `feature_members`
-    part VARCHAR NOT NULL,  -- The dye that it holds; empty if the marker has one
+    part VARCHAR NOT NULL,  -- The dye that it holds; empty if the files name none
     source_table VARCHAR NOT NULL,  -- peaks or measurements
     PRIMARY KEY (run, marker)
 );

@@ -121,3 +121,61 @@ def test_one_file_name_in_two_folders(cli, write):
 )
 def test_impossible_peaks_are_refused(cli, write, rows, message):
     assert message in cli.fails("ingest", "profiles", "d", write("p.csv", LONG + rows))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Well,Size,Height\nA1,101,5\nA1,150,7\nA2,99,2\nA2,160,9\n", "'Well' changes"),
+        ("Sample,Size,Height\nA,101,5\nA,150,7\nB,99,2\nA,101.1,5\nA,150,7\n", "lines 2 and 5"),
+        ("Size,Height,Size,Height\n101,500,102,300\n150,200,151,100\n", "several size columns"),
+    ],
+)
+def test_two_runs_never_merge_into_one_profile(cli, write, text, message):
+    assert message in cli.fails("ingest", "profiles", "d", write("p.csv", text))
+
+
+def test_runs_are_told_apart_by_listed_columns_and_by_enzyme(cli, write):
+    text = "Plot,Rep,Enzyme,Size,Height\nA,1,HhaI,101,5\nA,1,MspI,90,7\nA,2,HhaI,99,2\n"
+    cli("ingest", "profiles", "d", write("p.csv", text), "--sample-columns", "plot,rep")
+    assert cli.sql("SELECT sample, marker FROM peaks") == [
+        ("A_1", "HhaI"),
+        ("A_1", "MspI"),
+        ("A_2", "HhaI"),
+    ]
+
+
+def test_tables_that_only_resemble_peak_tables(cli, write):
+    cli(
+        "ingest",
+        "profiles",
+        "fish",
+        write("f.csv", "sample,Length,Height,101,102,103\nf,31,5,1,2,3\n"),
+    )
+    assert cli.sql("SELECT feature FROM measurements") == [("101",), ("102",), ("103",)]
+    cli("ingest", "profiles", "d", write("n.txt", "1\t101.2\t500\n2\t150.3\t700\n3\t180\t9\n"))
+    assert cli.sql("SELECT size, height FROM peaks") == [(101.2, 500), (150.3, 700), (180, 9)]
+
+
+def test_each_samples_own_ladder_is_set_aside_with_or_without_stars(cli, write):
+    rows = [f"a,LIZ,{size},9" for size in (50, 75, 100, 139, 150)] + ["a,ROX,80.3,5"]
+    rows += [f"b,R *,{size},9" for size in (50, 75, 100)] + ["b,R,61.2,3", "b,6-FAM,90.4,5"]
+    rows += [f"c,Blue,{size}.5,5" for size in range(70, 80)] + ["c,O,66.6,2"]
+    cli("ingest", "profiles", "d", write("p.csv", "\n".join(["sample,dye,size,height", *rows])))
+    assert cli.sql("SELECT DISTINCT sample, dye FROM peaks ORDER BY 1") == [
+        ("a", "R"),
+        ("b", "B"),
+        ("c", "B"),
+    ]
+
+
+def test_cumulative_exports_load_together(cli, write):
+    early, late = (
+        write("a.csv", "sample,100,101\nA,1,2\n"),
+        write("b.csv", "sample,99,100,101\nA,0,1,2\nB,4,5,6\n"),
+    )
+    cli("ingest", "profiles", "d", early, late)
+    assert cli.sql("SELECT sample, sum(value) FROM measurements GROUP BY 1 ORDER BY 1") == [
+        ("A", 3),
+        ("B", 15),
+    ]

@@ -1,4 +1,5 @@
 import pytest
+import xlsxwriter
 
 
 @pytest.fixture
@@ -130,3 +131,42 @@ def test_where_compares_numbers_as_numbers_and_text_as_text(lab, where, kept):
 def test_a_bad_where_is_explained(lab, where):
     lab.add("A")
     assert "Error" in lab.fails("features", "d", "--where", where)
+
+
+@pytest.mark.parametrize("first", ["No", ""])
+def test_row_numbers_are_not_taken_for_numeric_sample_names(lab, first):
+    lab.add("1", "2", "3")
+    lab.sheet(f"{first},Sample,site\n1,3,x\n2,1,y\n3,2,z\n")
+    assert lab.current("site") == {"1": "y", "2": "z", "3": "x"}
+
+
+def test_qiime_metadata_and_names_that_look_like_dates(lab):
+    lab.add("03.04.2024", "04.04.2024")
+    lab.sheet("#SampleID\tpH\n#a comment\n#q2:types\tnumeric\n03.04.2024\t6,5\n04.04.2024\t7\n")
+    assert lab.current("pH") == {"03.04.2024": "6.5", "04.04.2024": "7"}
+
+
+def test_each_sheet_of_a_workbook_is_its_own_file(lab, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "b.xlsx") as book:
+        for name, sample in (("101", "A"), ("102", "B")):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["sample", name, "103"])
+            sheet.write_row(1, 0, [sample, 1, 2])
+    for command in ("profiles", "samples"):
+        for name in ("101", "102"):
+            lab("ingest", command, "d", tmp_path / f"b.xlsx#{name}")
+    assert lab.current("103") == {"A": "2", "B": "2"}
+
+
+def test_a_new_sample_that_makes_a_match_ambiguous_is_reported(lab, write):
+    lab.add("A")
+    lab.sheet("sample,site\na,x\n")
+    added = lab("ingest", "profiles", "d", write("new.csv", "sample,size,height\nA.fsa,100,5\n"))
+    assert "A (x → blank)" in added.err
+
+
+@pytest.mark.parametrize("where", ["temp > 5", "temp > '5'"])
+def test_where_names_a_word_among_numbers(lab, where):
+    lab.add("A", "B")
+    lab.sheet("sample,temp\nA,10\nB,n.d.\n")
+    assert "also holds n.d." in lab.fails("features", "d", "--where", where)

@@ -86,8 +86,10 @@ def test_a_workbook_reads_as_the_clean_file(tmp_path):
         (CLEAN[:-5], "line 4: .*truncated"),
         (CLEAN.replace("2.25", "#DIV/0!"), "line 3: column '100' holds '#DIV/0!'"),
         (CLEAN.replace("2.25", "inf"), "line 3: column '100'"),
-        ("sample;100;101\nA;1,200;3\nB;4;5\n", "line 2: the comma in '1,200' is ambiguous"),
+        ("sample;100;101\nA;1,200;3\nB;4;5\n", "line 2: the mark in '1,200' is ambiguous"),
         ("sample;100;101\nA;1,25;3\nB;4.5;5\n", "ambiguous"),
+        ("sample;100;101\nA;1.200;950\nB;4;5\n", "line 2: the mark in '1.200' is ambiguous"),
+        ("sample,100,101\nA,5,-\nB,3,-\nC,1,900\n", "line 2: column '101' holds '-'"),
         (",100,101\nA,1,2\nB,3,4\n", "--samples-in rows looks right"),
         (",Sample-1,Sample-2\nx,1,2\ny,3,4\n", "--samples-in columns looks right"),
         ("sample,100,101\n", "no rows"),
@@ -115,6 +117,10 @@ def test_lines_are_counted_across_quoted_line_ends(write):
         ("pH,NO3,100B,101B,102B", ["pH", "NO3"]),
         ("Temp (C),Clay,OTU_1,OTU_2,OTU_3", ["Temp (C)", "Clay"]),
         ("Bacillus,pH,Vibrio,Timeless,Phage", ["pH"]),
+        ("Bacillus,Soil pH,pH.CaCl2,Vibrio,Phage PH15", ["Soil pH", "pH.CaCl2"]),
+        ("101,102,103,C1,16S", ["C1", "16S"]),
+        ("101,102,103,Other,>500", []),
+        ("SAR11,SAR86,SAR116,Prochlorococcus,Synechococcus", []),
     ],
 )
 def test_numeric_descriptions_stay_out_of_the_features(write, header, described):
@@ -128,6 +134,37 @@ def test_an_otu_table_with_comments_and_taxonomy(write):
     text += "o1\t1\t2\tk__B; p__F\no2\t3\t4\tk__B\n"
     matrix = read(write("otu.txt", text))
     assert (matrix.samples, matrix.values.tolist()) == (["A", "B"], [[1, 3], [2, 4]])
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("label,Group,numOtus,Otu1,Otu2\n0.03,A,2,1,3\n0.03,B,2,2,4\n", ["Otu1", "Otu2"]),
+        ("OTU,Size,A,B,Taxon,Confidence\n77,3,1,2,x,0.9\nNew.1,7,3,4,y,0.8\n", ["77", "New.1"]),
+        (",sample,lysA,recA\n1,A,1,3\n2,B,2,4\n", ["lysA", "recA"]),
+        ("gene,A,B\nrep,1,2\nlon,3,4\n", ["rep", "lon"]),
+        ("sample,a,b\nA,1,3\nB,2,4\nSumme,3,7\nMean,1.5,3.5\n", ["a", "b"]),
+    ],
+)
+def test_other_programs_tables(write, text, features):
+    matrix = read(write("m.xls", text))
+    assert (matrix.samples, matrix.features) == (["A", "B"], features)
+    assert matrix.values.tolist() == [[1, 3], [2, 4]]
+
+
+def test_row_numbers_do_not_name_numbered_samples(write):
+    matrix = read(write("m.csv", "No,Sample,101,102\n1,11,5,6\n2,12,7,8\n"))
+    assert (matrix.samples, matrix.features) == (["11", "12"], ["101", "102"])
+
+
+def test_a_workbooks_error_cell_is_no_blank(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "b.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["sample", 100, 101], ["A", 1, 2], ["B", 3, 4]]):
+            sheet.write_row(number, 1, row)
+        sheet.write_formula(2, 3, "=1/0", None, "#DIV/0!")
+    with pytest.raises(UserError, match="line 3: column '101' holds '#ERROR'"):
+        read(tmp_path / "b.xlsx")
 
 
 @pytest.mark.parametrize(("limit", "value"), [("FILE_BYTES", 50), ("COLUMNS", 4), ("CELLS", 10)])

@@ -8,7 +8,7 @@ from threading import Lock
 import numpy as np
 import polars as pl
 
-from ...warehouse.ingest import Batch
+from ...warehouse.intake import Batch
 from ...warehouse.readers.matrix import ATTRIBUTES, Matrix, coded
 from ...warehouse.readers.scans import FULL_SCALE, Scan
 

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.datasets import data_runs
-from ...warehouse.ingest import Batch, ingest_data
+from ...warehouse.ingest import ingest_data
+from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note
 from ...warehouse.readers.agilent import read_agilent
 from ...warehouse.readers.foreground import read_foregrounds
@@ -18,7 +19,7 @@ from ...warehouse.readers.geo import read_geo
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import Matrix, read_matrix
 from ...warehouse.readers.numbers import MISSING
-from ...warehouse.readers.peaks import sample_name
+from ...warehouse.readers.peak_layouts import sample_name
 from ...warehouse.readers.scans import PLACE, Scan
 from ...warehouse.readers.spot import read_spot
 from ...warehouse.readers.table import Table

@@ -10,6 +10,7 @@ from ...warehouse.queries import sql_file
 from ...warehouse.readers.matrix import coded
 from ..selection import FeatureJob
 from . import binning, noise
+from .blocks import plan_blocks
 
 PRIMER_BASES = 50.0  # shorter peaks are primers and their dimers
 WIDTHS = {"cluster": 2.0, "round": 1.0, "window": 2.0}
@@ -48,16 +49,16 @@ class _Block:
 
 
 def fill(job: FeatureJob, recipe: Recipe) -> None:
+    plan = plan_blocks(job)
     samples = job.members["sample"].unique().sort()
     members = job.members.join(samples.to_frame().with_row_index("row"), on="sample")
-    plan = _plan_blocks(job, members)
     job.draft.write("profile_blocks", plan)
     blocks = [
         _build_block(job, recipe, name, members.filter(marker=marker), dye, samples)
         for name, marker, dye, _ in plan.iter_rows()
     ]
     quality = pl.concat(block.quality for block in blocks)
-    job.excluded.update(_exclusions(quality, recipe))
+    job.excluded.update(_exclusions(quality, recipe) | job.excluded)
     reasons = pl.col("sample").replace_strict(job.excluded, default=None, return_dtype=pl.String)
     job.draft.write("profile_quality", quality.with_columns(exclusion=reasons))
     columns = [block.columns.with_columns(marker=pl.lit(block.name)) for block in blocks]
@@ -82,33 +83,6 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
             f"Signal outside the stored bins: {quality['outside_share'].mean():.1%} on average, "
             f"and at most {worst['outside_share']:.1%} ({worst['sample']}). See profile_quality."
         )
-
-
-def _plan_blocks(job: FeatureJob, members: pl.DataFrame) -> pl.DataFrame:
-    found = job.warehouse.frame(sql_file(__file__, "blocks"), job.sources, members=members)
-    plan = found
-    if job.fitted:
-        query = "SELECT marker, member_marker, part, source_table FROM profile_blocks ORDER BY 1"
-        plan = job.warehouse.frame(query, [job.fitted])
-        plan = plan.filter(pl.col("member_marker").is_in(members["marker"].unique().implode()))
-    for (marker,), blocks in pl.concat([found, plan]).group_by("member_marker"):
-        if blocks["source_table"].n_unique() > 1:
-            raise UserError(
-                f"The marker {marker!r} comes both as peaks and as a binned matrix, which cannot "
-                "share columns. Ingest it in one form."
-            )
-        if blocks["part"].n_unique() > 1 and "" in blocks["part"]:
-            raise UserError(
-                f"The marker {marker!r} has several dyes here, but had one in the library. "
-                "Ingest it with --dyes."
-            )
-    sources = members.group_by("sample", "marker").agg("source_marker")
-    for sample, marker, merged in sources.filter(pl.col("source_marker").list.len() > 1)[:1].rows():
-        raise UserError(
-            f"--marker-by would merge {some(merged)} of {sample!r} into {marker!r}. "
-            "Ingest these files under one --marker, which keeps dyes apart."
-        )
-    return plan
 
 
 def _build_block(
@@ -218,7 +192,8 @@ def _match_cells(
 
 
 def _in_range(recipe: Recipe, min_size: float | None) -> pl.Expr:
-    return pl.col("size").is_between(min_size or 0, recipe.max_size or np.inf).fill_null(True)
+    max_size = np.inf if recipe.max_size is None else recipe.max_size
+    return pl.col("size").is_between(min_size or 0, max_size).fill_null(True)
 
 
 def _filter(peaks: pl.DataFrame, recipe: Recipe, min_size: float | None) -> pl.DataFrame:

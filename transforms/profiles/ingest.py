@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ...warehouse.ingest import Batch, ingest_data
+from ...warehouse.ingest import ingest_data
+from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
 from ...warehouse.readers.grid import Grid
@@ -31,6 +32,7 @@ class ProfileOptions:
     dates: str | None
     dyes: list[str] | None
     ladder: str | None
+    sample_columns: list[str] | None
 
 
 def ingest_profiles(
@@ -56,7 +58,8 @@ def ingest_profiles(
             text = content and decode(path, content, "profiles")
             del content
             grid = Grid(path, text=text)
-            batch = read_peaks(grid, options.marker, options.dyes) or _abundances(grid, options)
+            batch = read_peaks(grid, options.marker, options.dyes, options.sample_columns)
+            batch = batch or _abundances(grid, options)
         yield batch
 
     run = ingest_data(
@@ -87,7 +90,9 @@ def _trace(
         return Batch(nothing, {"peaks": nothing} | quality)
     if saturated := sized.quality["saturated_peaks"]:
         note(f"{path}: {count(saturated, 'peak')} saturated the detector.")
-    dyes = pl.DataFrame({"dye": sized.dyes}).with_columns(sample=pl.lit(sample), marker=None)
+    dyes = pl.DataFrame({"dye": sized.dyes, "sized": True}).with_columns(
+        sample=pl.lit(sample), marker=None
+    )
     peaks = sized.peaks.with_columns(sample=pl.lit(sample), marker=None)
     batch = name_markers(path, dyes, peaks, options.marker, options.dyes)
     described = {"attribute": [*trace.attributes], "value": [*trace.attributes.values()]}

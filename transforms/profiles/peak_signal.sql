@@ -7,4 +7,4 @@ SELECT
 FROM peaks
 JOIN members
     ON members.source_sample = peaks.sample AND members.source_marker = peaks.marker
-WHERE $dye = '' OR peaks.dye = $dye
+WHERE $dye = '' OR coalesce(peaks.dye, $dye) = $dye

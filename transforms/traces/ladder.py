@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .detection import Peaks
-from .standards import FEWEST_FRAGMENTS, Standard
+from .standards import CUSTOM, FEWEST_FRAGMENTS, Standard
 
 SPARE_PEAKS = 25  # candidates beyond the standard's own number: primers, pull-up
 PACE_SIGMA = 0.08  # change in log(scans per base) from one gap to the next
@@ -39,15 +39,15 @@ def match(peaks: Peaks, standard: Standard) -> Fit:
     on_line = sizes[:-2] + spans * (found[1:-1] - found[:-2]) / (found[2:] - found[:-2])
     residuals = np.abs(on_line - sizes[1:-1])
     alike = np.abs(np.log(peaks.height / np.median(heights[path]))) < np.log(1.5)
-    between = (peaks.scan > found[0]) & (peaks.scan < found[-1]) & ~np.isin(peaks.scan, found)
+    strays = alike & ~np.isin(peaks.scan, found)
+    if standard.name != CUSTOM:  # a name may leave out the ends, but a list must be whole
+        strays &= (peaks.scan > found[0]) & (peaks.scan < found[-1])
     problem = None
     if (residuals > MOST_RESIDUAL * spans).any():
         worst = (residuals / spans).argmax()
         problem = f"the {sizes[worst + 1]:g} fragment is {residuals[worst]:.1f} bases out of line"
-    elif standard.name != "custom" and (strays := (alike & between).sum()) > MOST_STRAYS * len(
-        path
-    ):
-        problem = f"{strays} ladder peaks are not in the standard"
+    elif strays.sum() > MOST_STRAYS * len(path):
+        problem = f"{strays.sum()} ladder peaks are not in the standard"
     return Fit(sizes, found, float(residuals.max()), problem)
 
 
@@ -68,7 +68,7 @@ def local_southern(scans: np.ndarray, ladder_scans: np.ndarray, sizes: np.ndarra
 
 
 def _best_path(scans: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tuple[int, list[int]]:
-    """The first fragment and the peaks of the best run, by dynamic programming on pairs of peaks."""
+    """The first fragment and the peaks of the best run, by dynamic programming on peak pairs."""
     gaps = scans[None, :] - scans[:, None]
     pace = np.log(np.where(gaps > 0, gaps, 1))
     step = np.where(

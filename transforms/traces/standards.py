@@ -7,6 +7,7 @@ import numpy as np
 
 from ...warehouse.messages import UserError
 
+CUSTOM = "custom"
 FEWEST_FRAGMENTS, MOST_FRAGMENTS = 5, 200
 
 _GS500 = (35, 50, 75, 100, 139, 150, 160, 200, 250, 300, 340, 350, 400, 450, 490, 500)
@@ -48,7 +49,7 @@ def from_option(text: str) -> Standard:
     if re.fullmatch(r"\s*\d+(\.\d+)?([\s,;]+\d+(\.\d+)?)*\s*", text):
         sizes = np.unique(np.array(re.split(r"[\s,;]+", text.strip()), float))
         if FEWEST_FRAGMENTS <= len(sizes) <= MOST_FRAGMENTS and sizes[0] > 0:
-            return Standard("custom", sizes)
+            return Standard(CUSTOM, sizes)
     raise UserError(
         f"--ladder {text!r} is no size standard. Give one of {', '.join(GENESCAN)}, or from "
         f"{FEWEST_FRAGMENTS} to {MOST_FRAGMENTS} sizes, as in 50,100,150,200,250."

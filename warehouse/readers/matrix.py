@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from ..messages import note, some
+from .descriptive import describes_features, describes_samples
 from .grid import key
 from .numbers import MISSING
 from .table import Table
@@ -20,14 +21,8 @@ _COLUMN_CORNERS = (
     *("otu id", "otu", "asv", "asv id", "feature", "feature id", "taxon", "taxa", "id ref"),
     *("probe", "probe id", "probe name", "gene", "bin", "size", "fragment", "trf"),
 )
-_DESCRIPTIVE = re.compile(
-    r"(ph|temp(erature)?|depth|salinity|moisture|lat(itude)?|lon(g|gitude)?|elevation|altitude"
-    r"|conductivity|day|week|month|year|date|time(point)?|age|rep(licate)?|plot|block|batch|site"
-    r"|group|class|label|subject|treatment|dose|total|sum|numotus)(?![a-z])",
-    re.IGNORECASE,
-)
+_PLACEHOLDERS = (*MISSING, "-", "–", ".", "nd", "n.d.", "?")
 ATTRIBUTES = pl.Schema({"sample": pl.String, "attribute": pl.String, "value": pl.String})
-_MOST_ODD_NAMES = 40
 _PART_CELLS = 1 << 21
 
 
@@ -75,13 +70,13 @@ def read_matrix(
 ) -> Matrix:
     """Read a matrix whose samples are in "rows" or "columns" (None: as its corner cell says).
 
-    Text, and numbers under a name such as pH, describe samples. So do names that break the pattern
-    of `numbered` features such as 101B or OTU_7. `descriptive` lists the numeric ones instead.
+    Text describes samples or features, and so do the numbers that `descriptive` lists or that
+    descriptive.py recognizes. With such a list, features are not taken to be `numbered`.
     """
-    corner = table.header.find(*_ROW_CORNERS, *_COLUMN_CORNERS)
-    if corner is None or (corner != table.columns[0] and not _has_text(table, corner)):
-        corner = table.columns[0]
-    columns = [column for column in table.columns if column != corner]
+    corner = _corner(table)
+    columns = [
+        c for c in table.columns if c != corner and (table.names[c] or not table.counts_rows(c))
+    ]
     if unnamed := [column for column in columns if not table.names[column]]:
         problem = f"column {unnamed[0] + 1} has values but no name. Name it, or delete it."
         raise table.grid.error(table.header.line, problem)
@@ -93,15 +88,21 @@ def read_matrix(
         raise table.grid.error(None, problem)
     in_rows = (samples_in or _orientation(table, corner, row_names, column_names)) == "rows"
 
-    is_number = np.isfinite(values)
-    text_columns = is_text.sum(axis=0) > is_number.sum(axis=0)
-    text_rows = is_text[:, ~text_columns].sum(axis=1) > is_number[:, ~text_columns].sum(axis=1)
+    listed = {name.casefold() for name in descriptive or ()}
+    if unknown := listed - {name.casefold() for name in (*row_names, *column_names)}:
+        raise table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
+    rows, cells = _numeric_parts(table, columns, np.isfinite(values), is_text)
+    cells &= [name.casefold() not in listed for name in column_names]
+    numbered &= descriptive is None
     if in_rows:
-        rows, cells = np.ones(table.height, bool), ~text_columns
-        cells &= ~_describe(table, column_names, cells, descriptive, numbered)
+        rows[:] = True
+        cells[cells] = ~describes_samples(
+            _pick(column_names, cells), in_columns=True, numbered=numbered
+        )
     else:
-        rows, cells = ~text_rows, ~text_columns & ~_is_total(column_names)
-        rows &= ~_describe(table, row_names, rows, descriptive, numbered)
+        cells &= ~describes_features(column_names)
+        rows &= [name.casefold() not in listed for name in row_names]
+        rows &= ~describes_samples(row_names, in_columns=False, numbered=numbered)
     table.refuse_text(is_text & rows[:, None] & cells, columns)
     if not rows.any() or not cells.any():
         raise table.grid.error(None, "no features are left. Check --samples-in and --attributes.")
@@ -142,13 +143,29 @@ def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
             )
 
 
-def _has_text(table: Table, column: int) -> bool:
-    return bool(table.parse([column], missing=MISSING)[1].any())
+def _corner(table: Table) -> int:
+    """The column that names the rows: the first, unless a later one plainly does."""
+    first, named = table.columns[0], table.header.find(*_ROW_CORNERS, *_COLUMN_CORNERS)
+    if table.header.find("numOtus") is not None:  # mothur's shared file
+        named = table.header.find("group")
+    elif named is not None and named != first and not table.counts_rows(first):
+        named = named if table.parse([named], missing=MISSING)[1].any() else None
+    return first if named is None else named
+
+
+def _numeric_parts(
+    table: Table, columns: list[int], is_number: np.ndarray, is_text: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the columns that are not mostly words. Dashes among numbers are no words."""
+    numeric = is_text.sum(axis=0) <= is_number.sum(axis=0)
+    for place in np.flatnonzero(~numeric & is_number.any(axis=0)):
+        numeric[place] = not table.parse([columns[place]], missing=_PLACEHOLDERS)[1].any()
+    return is_text[:, numeric].sum(axis=1) <= is_number[:, numeric].sum(axis=1), numeric
 
 
 def _orientation(table: Table, corner: int, rows: list[str], columns: list[str]) -> str:
     name = key(table.names[corner])
-    if name in map(key, _ROW_CORNERS):
+    if name in map(key, _ROW_CORNERS) or table.header.find("numOtus") is not None:
         return "rows"
     if name in map(key, _COLUMN_CORNERS):
         return "columns"
@@ -161,34 +178,6 @@ def _orientation(table: Table, corner: int, rows: list[str], columns: list[str])
         f"the matrix does not say where its samples are. --samples-in {guess} looks right, "
         f"if these are samples: {some(samples, most=3)}.",
     )
-
-
-def _describe(
-    table: Table,
-    names: list[str],
-    numeric: np.ndarray,
-    listed: Sequence[str] | None,
-    numbered: bool,
-) -> np.ndarray:
-    """Which of the would-be features describe samples instead."""
-    if listed is not None:
-        if unknown := {name.casefold() for name in listed} - {name.casefold() for name in names}:
-            raise table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
-        return np.isin([name.casefold() for name in names], [name.casefold() for name in listed])
-    shapes = [re.sub(r"\d+([.,]\d+)?", "#", name).casefold() for name in names]
-    series = Counter(_pick(shapes, numeric))
-    in_series = np.array(["#" in shape and series[shape] >= 3 for shape in shapes]) & numeric
-    known = [bool(_DESCRIPTIVE.fullmatch(re.sub(r"[ _]*[(\[].*|_\w{1,3}$", "", n))) for n in names]
-    found = np.array(known) & ~in_series
-    odd = numeric & ~in_series & ~found
-    if numbered and odd.sum() < min(in_series.sum(), _MOST_ODD_NAMES):
-        sizes = np.array([bool(re.fullmatch(r"#\W?[a-z]{0,2}", shape)) for shape in shapes])
-        found |= odd & ~sizes
-    return found
-
-
-def _is_total(names: list[str]) -> np.ndarray:
-    return np.array([key(name) in ("total", "sum") for name in names])
 
 
 def _pick(items: list, mask: np.ndarray) -> list:

@@ -26,8 +26,8 @@ def decimal_marks(cells: pl.Series) -> set[str]:
 
 
 def ambiguous(cells: pl.Series) -> pl.Series:
-    """Which tidy cells have a comma that could be a decimal mark or could group thousands."""
-    return (cells.str.contains(_EITHER) & cells.str.contains(",")).fill_null(False)
+    """Which tidy cells have a mark that could be a decimal mark or could group thousands."""
+    return cells.str.contains(_EITHER).fill_null(False)
 
 
 def plain_spelling(cells: pl.Series, decimal: str) -> pl.Series:

@@ -7,7 +7,8 @@ import polars as pl
 
 from .. import limits
 from ..messages import some
-from .grid import Grid, key
+from .grid import Grid, Row, key
+from .matrix import SAMPLE_NAMES
 from .table import Table
 from .targets import with_target
 from .values import attribute_values
@@ -16,22 +17,33 @@ from .values import attribute_values
 @dataclass(frozen=True)
 class Sheet:
     table: Table
-    columns: dict[str, pl.Series]  # by name
+    places: dict[str, int]  # each column's, by name
     key: str  # the column that --key names, or the first
     key_attribute: str | None  # what --key names after `=`
     key_is_default: bool
+    dates: str | None
 
     @property
     def path(self) -> Path:
         return self.table.grid.path
 
-    def cells(self, column: str) -> pl.DataFrame:
+    def keys(self, column: str, *, are_names: bool) -> pl.Series:
+        """A column as sample names, which stay as typed, or as the values of an attribute."""
+        place = self.places[column]
+        return self.table.text(place) if are_names else self._values(place)
+
+    def _values(self, place: int) -> pl.Series:
+        return attribute_values(self.table, place, dates=self.dates)
+
+    def cells(self, column: str, *, are_names: bool = True) -> pl.DataFrame:
         """Rows of `sheet_cells`, keyed by this column. A key may repeat only with equal cells."""
-        keys = self.columns[column]
+        keys = self.keys(column, are_names=are_names)
         if keys.has_nulls():
             problem = f"{column!r}, the key, is blank. Fill it in, or delete the row."
             raise self.table.error(keys.is_null().arg_true()[0], problem)
-        rest = {name: values for name, values in self.columns.items() if name != column}
+        rest = with_target(
+            {name: self._values(at) for name, at in self.places.items() if name != column}
+        )
         rows = pl.DataFrame({str(n): values for n, values in enumerate([keys, *rest.values()])})
         distinct = rows.select(pl.struct(pl.all()).is_first_distinct()).to_series()
         first: dict[str, int] = {}
@@ -50,7 +62,8 @@ def read_sheet(path: Path, key_option: str | None, dates: str | None) -> Sheet:
     """Read a sheet. `key_option` is COLUMN or COLUMN=ATTRIBUTE."""
     grid = Grid(path, "samples")
     wanted, _, attribute = (part.strip() for part in (key_option or "").partition("="))
-    table = Table(grid, grid.header_with([wanted]) if key(wanted) else None)
+    header = (key(wanted) and grid.header_with([wanted])) or grid.header()
+    table = Table(grid, _with_directives(grid, header))
     places = _named_columns(table)
     named = [name for name in places if name == wanted] or [
         name for name in places if not wanted or key(name) == key(wanted)
@@ -58,8 +71,18 @@ def read_sheet(path: Path, key_option: str | None, dates: str | None) -> Sheet:
     if not named:
         problem = f"it has no column {wanted!r}. Give --key one of: {some(places, most=20)}."
         raise grid.error(table.header.line, problem)
-    columns = {name: attribute_values(table, place, dates=dates) for name, place in places.items()}
-    return Sheet(table, with_target(columns), named[0], attribute or None, key_option is None)
+    if not wanted and table.counts_rows(table.columns[0]):  # row numbers beside the names
+        named = [name for name in places if key(name) in map(key, SAMPLE_NAMES)] or named
+    return Sheet(table, places, named[0], attribute or None, key_option is None, dates)
+
+
+def _with_directives(grid: Grid, header: Row) -> Row:
+    """The header, with the comments and the `#q2:types` line that QIIME puts below it."""
+    for row in (row for row in grid.head if row.line > header.line):
+        if not row.cells[0].startswith("#q2:" if len(row.filled) > 1 else "#"):
+            break
+        header = Row(header.line, row.last_line, header.cells)
+    return header
 
 
 def _named_columns(table: Table) -> dict[str, int]:
@@ -71,7 +94,7 @@ def _named_columns(table: Table) -> dict[str, int]:
         )
         raise table.grid.error(table.header.line, problem)
     for place in table.columns:
-        name = table.names[place].removeprefix("#").strip() or ("" if places else "sample")
+        name = table.names[place].removeprefix("#").strip() or ("" if places else "row name")
         if not name or name.casefold() in map(str.casefold, places):
             fault = f"repeats the name {name!r}" if name else "has values but no name"
             problem = f"column {place + 1} {fault}. Give it a name of its own, or delete it."

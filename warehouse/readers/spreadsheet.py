@@ -1,6 +1,7 @@
 """Workbooks: one sheet as tab-separated text."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -18,7 +19,12 @@ def split_sheet(path: Path) -> tuple[Path, str | None]:
 
 
 def is_workbook(path: Path) -> bool:
-    return split_sheet(path)[0].suffix.lower() in SUFFIXES
+    """Instruments also give text files the ending .xls."""
+    file = split_sheet(path)[0]
+    if file.suffix.lower() not in SUFFIXES:
+        return False
+    with file.open("rb") as content:
+        return content.read(2) in (b"PK", b"\xd0\xcf")
 
 
 def sheet_text(path: Path) -> bytes:
@@ -30,7 +36,7 @@ def sheet_text(path: Path) -> bytes:
         book = fastexcel.read_excel(file.read_bytes())
         names = [name for name in book.sheet_names if wanted in (None, name)]
         sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            name: _text(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string"))
             for name in names
         }
         full = [name for name, cells in sheets.items() if min(cells.shape) > 1]
@@ -48,6 +54,16 @@ def sheet_text(path: Path) -> bytes:
         raise file_error(path, None, f"it is no whole workbook ({cause}). Save it again.") from None
     cells = [_exact(*pair) for pair in zip(sheets[full[0]], numbers, strict=True)]
     return pl.DataFrame(cells).write_csv(separator="\t", include_header=False).encode()
+
+
+def _text(sheet: Any) -> pl.DataFrame:
+    """A sheet's cells. One that shows an error, such as #DIV/0!, must not read as a blank."""
+    batch, errors = sheet.to_arrow_with_errors()
+    columns = pl.DataFrame(batch).get_columns()
+    for error in errors.errors if errors else ():
+        row, column = error.offset_position
+        columns[column][row] = "#N/A" if "(NA)" in error.detail else "#ERROR"
+    return pl.DataFrame(columns)
 
 
 def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:

@@ -13,7 +13,8 @@ from .grid import BLANKS, Grid, Row, key
 
 PIECE_BYTES = 1 << 24
 _CHUNK_CELLS = 1 << 21
-_TOTALS = ("total", "totals", "sum", "grandtotal")
+_SUMMARIES = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "mean", "average")
+_MOST_SUMMARIES, _PEEK = 3, 100
 
 
 class Table:
@@ -81,6 +82,11 @@ class Table:
             raise self.error(row, f"{name} is blank. Fill it in, or delete the row.")
         return cells
 
+    def counts_rows(self, column: int) -> bool:
+        """Whether a column only numbers the rows, from 0 or 1, as R and spreadsheets add."""
+        cells = self.text(column).cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
+        return bool(cells[0] in (0, 1) and (np.diff(cells) == 1).all())
+
     def rewrite(self, column: int, cells: pl.Series) -> None:
         """Replace a column's cells, as when a format marks its numbers."""
         self._cells[column] = cells
@@ -110,17 +116,17 @@ class Table:
         """As `numbers`, but cells that are no finite number are NaN and True in a second array."""
         values = np.empty((len(columns), self.height))
         is_text = np.zeros(values.shape, bool)
-        has_comma = False
+        in_doubt = bool(columns) and self._points_may_group(columns)
         for part, cells in self._chunks(columns):
             values[part].ravel()[:] = cells.cast(pl.Float64, strict=False).to_numpy()
             if (odd := np.flatnonzero(~np.isfinite(values[part]))).size:
                 rest = numbers.tidy(cells.gather(odd))
-                has_comma |= bool(
+                in_doubt |= bool(
                     numbers.decimal_marks(rest) & {","} or numbers.ambiguous(rest).any()
                 )
                 values[part].flat[odd] = _to_floats(rest, ".")
                 is_text[part].flat[odd] = ~_among(rest, missing)
-        if has_comma and self._decimal_mark(columns) == ",":
+        if in_doubt and self._decimal_mark(columns) == ",":
             for part, cells in self._chunks(columns):
                 cells = numbers.tidy(cells)
                 values[part].ravel()[:] = _to_floats(cells, ",")
@@ -149,14 +155,22 @@ class Table:
         for column in columns:
             cells = numbers.tidy(self.text(column))
             commas = numbers.plain_spelling(cells, ",").is_not_null() & cells.str.contains(",")
-            for row in commas.arg_true()[:1]:
+            for row in (commas if marks else numbers.ambiguous(cells)).arg_true()[:1]:
                 cause = "other cells have a decimal point" if marks else "it may group thousands"
                 raise self.error(
                     row,
-                    f"the comma in {cells[row]!r} is ambiguous: {cause}. "
+                    f"the mark in {cells[row]!r} is ambiguous: {cause}. "
                     "Save the file with decimal points and no thousands separators.",
                 )
         return "."
+
+    def _points_may_group(self, columns: Sequence[int]) -> bool:
+        """Whether the first rows read like 950 and 1.200, as a European spreadsheet saves them."""
+        if self.grid.separator == "," or self._is_typed:
+            return False
+        cells = pl.concat(self._cells[column].head(_PEEK) for column in columns[:_PEEK])
+        has_whole = cells.str.contains(r"^[1-9]\d\d?$").any()
+        return has_whole and numbers.ambiguous(cells).any() and not numbers.decimal_marks(cells)
 
     def _drop_empty_rows(self) -> None:
         empty = np.arange(self.height)
@@ -169,15 +183,20 @@ class Table:
             self.keep(~np.isin(np.arange(self.height), empty))
 
     def _drop_totals(self) -> None:
-        """Set aside a last row that is named Total and holds a column's sum."""
-        last = [self._cells[column][-1] for column in self.columns[:3]]
-        if self.height < 3 or not any(key(str(cell)) in _TOTALS for cell in last):
+        """Set aside last rows that are named Total or Mean, and hold a column's sum or mean."""
+        labels = [self._cells[column].tail(_MOST_SUMMARIES) for column in self.columns[:3]]
+        named = [
+            any(key(str(cell)) in _SUMMARIES for cell in row) for row in zip(*labels, strict=True)
+        ]
+        kept = self.height - [*named[::-1], False].index(False)
+        if kept == self.height or kept < 2:
             return
         values, _ = self.parse(self.columns)
-        sums = np.nansum(values[:-1], axis=0)
-        if (np.isclose(values[-1], sums, rtol=1e-3) & (sums != 0)).any():
-            note(f"{self.grid.path}, line {self.lines[-1]}: set aside a row of totals.")
-            self.keep(np.arange(self.height) < self.height - 1)
+        sums = np.nansum(values[:kept], axis=0)
+        fits = [np.isclose(values[kept:], summary, rtol=1e-2) for summary in (sums, sums / kept)]
+        if ((fits[0] | fits[1]) & (sums != 0)).any(axis=1).all():
+            note(f"{self.grid.path}, line {self.lines[kept]}: set aside totals or means.")
+            self.keep(np.arange(self.height) < kept)
 
 
 def _to_floats(cells: pl.Series, decimal: str) -> np.ndarray:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ..ingest import Batch
+from ..intake import Batch
 from ..messages import UserError, file_error, note, some
 from . import bigwig, nimblegen, track_names, wiggle
 from .grid import Grid

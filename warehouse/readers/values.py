@@ -27,6 +27,10 @@ def attribute_values(table: Table, column: int, *, dates: str | None = None) -> 
     orders = [_ORDERS[dates]] if dates else _ORDERS.values()
     readings = [_as_dates(cells, (*_YEAR_FIRST, *_MONTH_NAMED, *order)) for order in orders]
     readings = [reading for reading in readings if reading.count() == len(stated)]
+    if dates and not readings and stated.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d{4}$").all():
+        raise table.grid.error(
+            None, f"the dates in {table.names[column]!r} do not fit --dates {dates}."
+        )
     if len(readings) == 2 and (differ := (readings[0] != readings[1]).arg_true()).len():
         raise table.error(
             differ[0],

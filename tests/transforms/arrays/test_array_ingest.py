@@ -197,7 +197,7 @@ def test_probes_may_go_by_another_column(cli, gpr):
 
 
 def test_one_file_name_in_two_folders_is_refused(cli, gpr):
-    scans = gpr("may/a.gpr", SPOTS), gpr("june/a.gpr", SPOTS[::-1])
+    scans = gpr("may/a.gpr", SPOTS), gpr("june/a.gpr", SPOTS[1:])
     assert "--prefix" in cli.fails("ingest", "intensities", "d", *scans)
 
 

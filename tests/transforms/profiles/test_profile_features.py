@@ -3,6 +3,7 @@ import pytest
 
 from microprint.transforms.features import replay_features
 from microprint.warehouse.matrices import feature_attributes, load_features
+from microprint.warehouse.messages import UserError
 from microprint.warehouse.store import Warehouse
 
 HEADER = "sample,size,height,area\n"
@@ -89,3 +90,37 @@ def test_matrices_are_matched_by_feature_name(cli, write):
     assert matrix(cli, "replayed").values.tolist() == [[0.25, 0, 0.5]]
     cli("features", "d", "--min-size", 85, "--name", "long")
     assert matrix(cli, "long").values.tolist() == [[1], [1]]
+
+
+def test_a_dye_that_was_not_read_or_sized_is_missing(cli, write):
+    header, unsized = "sample,dye,size,height\n", "".join(f"c,B,,{n}\n" for n in range(1, 7))
+    both = write("both.csv", header + "a,B,100,5\na,G,120,5\nz,FAM,100,5\n" + unsized)
+    cli("ingest", "profiles", "d", both, "--marker", "HhaI")
+    cli("ingest", "profiles", "d", write("blue.csv", header + "b,B,100,5\n"), "--marker", "HhaI")
+    assert "dye G of HhaI:G was never read: b" in cli.fails("features", "d")
+    assert "(sizing failed): c" in cli("features", "d", "--missing", "drop", "--name", "f").err
+    assert matrix(cli, "f").samples == ["a", "z"]
+    assert matrix(cli, "f").values.tolist() == [[1, 1], [1, 0]]
+
+
+def test_new_samples_are_read_in_the_librarys_dye(cli, write):
+    header = "sample,dye,size,height\n"
+    for dataset, rows in (
+        ("d", "a,B,100,5\n"),
+        ("two", "x,B,100,5\nx,G,100,9\n"),
+        ("green", "y,G,100,5\n"),
+    ):
+        cli(
+            "ingest",
+            "profiles",
+            dataset,
+            write(f"{dataset}.csv", header + rows),
+            "--marker",
+            "HhaI",
+        )
+    cli("features", "d", "--name", "f")
+    warehouse = Warehouse(cli.root)
+    replay_features(warehouse, warehouse.run("f"), "two", name="replayed")
+    assert cli.value("SELECT signal_kept FROM profile_quality WHERE run = 'replayed'") == 5
+    with pytest.raises(UserError, match="dye B of HhaI was never read"):
+        replay_features(warehouse, warehouse.run("f"), "green")

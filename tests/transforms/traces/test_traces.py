@@ -11,7 +11,7 @@ from scipy.optimize import fsolve
 from benchmarks.traces import agreement, copies
 from microprint.transforms.traces.ladder import local_southern
 from microprint.transforms.traces.sizing import size_trace
-from microprint.transforms.traces.standards import GENESCAN, named
+from microprint.transforms.traces.standards import GENESCAN, from_option, named
 from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers.abif import read_trace
 
@@ -69,6 +69,12 @@ def test_a_ladder_that_does_not_fit_is_named_and_never_sized(cli, write):
     assert cli.sql(query) == [("good.fsa", 1, True), ("other.fsa", None, False)]
     cli("ingest", "profiles", "d", other, "--ladder", ",".join(map(str, own)))
     assert cli.value("SELECT count(*) FROM peaks WHERE sample = 'other.fsa'") == len(FRAGMENTS)
+
+
+@pytest.mark.parametrize("sizes", [(50, 100, 150, 200, 250), GENESCAN["GS500"], range(50, 501, 50)])
+def test_a_wrong_list_of_sizes_does_not_fit(sizes):
+    trace = read_trace(Path("t"), simulated(GENESCAN["GS600"]))
+    assert size_trace(trace, from_option(",".join(map(str, sizes)))).quality["problem"]
 
 
 def test_names_of_standards():
