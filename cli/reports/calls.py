@@ -70,14 +70,15 @@ def _intensities(page: Page, rules: pl.DataFrame) -> None:
     for (row,), own in spots.partition_by("row", as_dict=True).items():
         heights = np.histogram(own["intensity"], edges)[0]
         outline = row - 0.5 * heights / heights.max()
-        axes.stairs(outline, edges, baseline=row, fill=True, color="#b9bec6", label="All clones")
+        axes.stairs(outline, edges, baseline=row, fill=True, color="#b9bec6")
+    axes.patches[0].set_label("All clones")
     _controls(axes, spots)
     cuts = np.clip(np.concatenate([shown["zero_below"], shown["one_above"]]), low, high)
     rows = np.tile(shown["row"].to_numpy(), 2)
     axes.plot(segments(cuts, cuts), segments(rows - 0.5, rows + 0.35), c="black", label="Threshold")
     pairs = shown.select("probe", "problem").rows()
     name_rows(axes, [f"{short(probe)}{' (all N)' if problem else ''}" for probe, problem in pairs])
-    axes.set(xscale="log", xlabel="Intensity (the file's units, log scale)", xlim=edges[[0, -1]])
+    axes.set(xscale="log", xlabel="Intensity (arbitrary units, log scale)", xlim=edges[[0, -1]])
     plain_numbers(axes.xaxis)
     axes.grid(axis="x", color=PALE)
     axes.set_axisbelow(True)

@@ -10,6 +10,7 @@ from .figures import (
     VERMILION,
     figure,
     intervals,
+    label_inches,
     legend,
     name_rows,
     name_ticks,
@@ -24,7 +25,7 @@ MOST_NAMED = 100  # classes that a figure has room to name
 
 def train(page: Page) -> None:
     page.title = f"Predicting {page.run.parameters['label']}"
-    page.answer = f"The {held_out_accuracy(page)} {page.row(sql('evaluation'))['held_out']}"
+    page.answer = f"The {held_out_accuracy(page)}"
     _permutations(page)
     page.section("Models")
     page.table("What the training folds chose, and the stored model", sql("model_choices"))
@@ -39,7 +40,7 @@ def train(page: Page) -> None:
 def held_out_accuracy(page: Page) -> str:
     """Add the confusion matrix and each class's accuracy. Return the overall one, as a clause."""
     label = page.run.parameters["label"]
-    page.section("Accuracy")
+    page.section("Accuracy", page.row(sql("evaluation"))["held_out"])
     overall = page.table("Overall, on held-out tests", sql("overall_metrics"))
     classes = page.frame(sql("class_metrics"))
     _class_accuracy(page, classes)
@@ -78,7 +79,7 @@ def _confusion(page: Page, classes: pl.Series, label: str) -> None:
     tests[rows, columns] = cells["tests"]
     shares = tests / np.maximum(tests.sum(axis=1, keepdims=True), 1)
     caption = "Held-out tests by actual and predicted class. Right answers lie on the diagonal."
-    side = min(3 + 0.2 * size, 7.8)
+    side = min(2.8 + 0.2 * size, 7.6) + label_inches(classes) * (1 if size <= 20 else 0.5)
     made = figure(page, "confusion", caption, side, side + 1.2)
     axes = made.subplots()
     image = axes.imshow(

@@ -100,6 +100,8 @@ def _ordination(page: Page, scores: pl.DataFrame, by: str | None) -> float:
             is_grouped |= figures.scatter(axes, scores.filter(own))
         else:
             _graded(axes, scores.filter(own), numbers.filter(own))
+        if not own.any():
+            axes.text(0, 0, "All distances are 0", ha="center")
         first, second = (*shares[distance].head(2), 0)[:2]
         axes.set(title=title, xlabel=f"PCo 1 ({first:.1%})", ylabel=f"PCo 2 ({second:.1%})")
         axes.set_aspect("equal", "datalim")

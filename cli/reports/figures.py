@@ -1,8 +1,9 @@
 """The look of every figure, the pieces that several share, and their files."""
 
 import io
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from .page import Page
 WIDTH = 9.0  # inches
 MANY = 1500  # marks; more are stored as an image, which bounds a page's size
 LONGEST_LABEL = 36
+LEGEND_ROW = 0.18  # inches
 NO_GROUP = "(none)"
 
 # Okabe and Ito's colours, which readers with any common colour blindness tell apart.
@@ -32,6 +34,8 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK = COLOURS = (
 )
 GREY, PALE = "#8a8f98", "#e8eaed"
 SHAPES = "os^DvPX<>*"  # 7 colours and 10 shapes give 70 different marks
+
+_UNLABELLED = re.compile(r"(_child\d+|_nolegend_)?")  # matplotlib's own labels
 
 # Used where installed, for scripts that DejaVu Sans lacks.
 _FALLBACKS = (
@@ -118,24 +122,25 @@ def plain_numbers(axis: Axis) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def label_inches(names: Iterable[object]) -> float:
+    """About how much room the longest of these names takes as a label."""
+    return 0.068 * max((len(short(name)) for name in names), default=0)
+
+
 def legend(axes: Axes, title: str | None = None) -> None:
-    """Explain the axes' labelled marks, to the right of the figure."""
+    """Explain the axes' labelled marks: at the right of the figure, or below it if many."""
     made: Any = axes.get_figure()
     marks = [*axes.lines, *axes.collections, *axes.patches]
-    named = {str(m.get_label()): m for m in marks if not str(m.get_label()).startswith("_child")}
-    named.pop("_nolegend_", None)
-    rows = int(made.get_figheight() * 5) - 2
-    made.legend(
-        list(named.values()),
-        list(named),
-        title=title and short(title),
-        loc="outside right upper",
-        ncols=-(-len(named) // rows) or 1,
-        fontsize=8,
-        alignment="left",
-        handletextpad=0.4,
-        columnspacing=0.6,
-    )
+    marks = [mark for mark in marks if not _UNLABELLED.fullmatch(str(mark.get_label()))]
+    names = [mark.get_label() for mark in marks]
+    place, columns = "outside right upper", 1
+    if len(names) + 2 > made.get_figheight() / LEGEND_ROW:
+        place = "outside lower center"
+        columns = int(made.get_figwidth() / (label_inches(names) + 0.45))
+        made.set_figheight(made.get_figheight() + LEGEND_ROW * (len(names) // columns + 2))
+    style = {"fontsize": 8, "alignment": "left", "handletextpad": 0.4, "columnspacing": 0.6}
+    heading = title and short(title)
+    made.legend(marks, names, title=heading, loc=place, ncols=columns, **style)
 
 
 def by_group(frame: pl.DataFrame, most: int) -> list[tuple[str, pl.DataFrame]]:

@@ -151,6 +151,8 @@ def _transcripts(page: Page, run: Run) -> Iterator[str]:
         else f"trained (C = {given['c']:g}) on annotated regions that passed {screen} screening"
     )
     yield f"Probes were labelled expressed or silent by a hidden Markov SVM, {training}."
+    if given["paper"]:
+        yield "Its features and training were those of the published method."
     if given["second_stage"]:
         yield "Expressed stretches were then split into transcripts, and their ends refined."
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
+from ...warehouse.messages import count
 from .figures import COLOURS, GREY, NO_GROUP, by_group, colour, figure, legend, segments, short
 from .groups import marking_attribute, with_groups
 from .page import Page, sql
@@ -22,9 +23,10 @@ def overlaid_profiles(page: Page, markers: list[str]) -> None:
     bins = page.frame(sql("overlaid_bins"), markers=markers)
     has_close_ups = max(bins.group_by("marker").len()["len"]) > LEGIBLE_BINS
     groups = by_group(peaks, len(COLOURS))
+    drawn = peaks["sample"].n_unique()
     caption = (
-        f"The peaks of {peaks['sample'].n_unique()} samples, overlaid"
-        f"{f' and coloured by {by}' if len(groups) > 1 else ''}. Grey bands are bins"
+        f"The peaks of {count(drawn, 'random sample' if drawn == MOST_SAMPLES else 'sample')}"
+        f", overlaid{f' and coloured by {by}' if len(groups) > 1 else ''}. Grey bands are bins"
         f"{', shown in a close-up of those that hold most signal' if has_close_ups else ''}."
     )
     made = figure(page, "profiles", caption, 1.4 + 1.7 * len(markers))

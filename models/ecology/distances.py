@@ -73,7 +73,8 @@ def _from_rows(
     pair = 0
     for a in range(first, last):
         shared = np.zeros((3, count))
-        for cell in by_sample[sample_start[a] : sample_start[a + 1]]:
+        for place in range(sample_start[a], sample_start[a + 1]):
+            cell = int(by_sample[place])
             if value[cell] > 0:
                 later = slice(cell + 1, feature_end[cell])
                 _share(shared, a, value[cell], root[cell], sample[later], value[later], root[later])

@@ -53,4 +53,5 @@ def _lanczos(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     operator = as_operator(symmetric.shape, partial(symv, 1.0, symmetric.T), dtype=float)
     start = np.random.default_rng(0).normal(size=len(symmetric))
     options: dict[str, Any] = {"which": "LA", "v0": start, "ncv": 4 * AXES, "tol": NEGLIGIBLE}
-    return linalg.eigsh(operator, AXES, **options)
+    values, vectors = linalg.eigsh(operator, AXES, **options)
+    return values, vectors

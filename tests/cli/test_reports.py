@@ -162,7 +162,8 @@ def test_replicate_agreement_is_bray_curtis_to_the_mean_of_the_others(awkward, t
 @pytest.mark.parametrize("name", ["model", "views"])
 def test_names_appear_as_typed_in_pages_and_figures(awkward, tmp_path, name):
     page = report(awkward[0], tmp_path, name, "--figures", tmp_path / "figures")
-    assert set(AWKWARD) <= set(texts(page, "td"))
+    assert "<b>bold" not in page
+    assert any(cell.startswith("<b>bold</b>") for cell in texts(page, "td"))
     assert set(CLASSES) <= set(texts(page, "text"))
     assert len(page.encode()) < 5e6
     files = list((tmp_path / "figures").glob(f"{name}-*.svg"))
