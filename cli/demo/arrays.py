@@ -20,15 +20,18 @@ _COLUMNS = (
     "F635 % Sat.",
     "Flags",
 )
+_STUDY = "strains --label isolate --independent --features strain-features"
+_AVERAGED_SVM = "--average-by isolate --kernel linear --c 1 --transform none"
 
 COMMANDS = (
     "ingest intensities strains arrays/library/*.gpr",
     "ingest samples strains arrays/targets.txt",
     "features strains --replicates-by isolate --name strain-features",
-    "train strains --label isolate --independent --features strain-features"
-    " --folds 3 --repeats 4 --average-by isolate --name strain-model",
-    "rank-features strains --label isolate --independent --features strain-features --folds 3"
-    " --name strain-panel",
+    f"train {_STUDY} --folds 3 --repeats 4 --average-by isolate --name strain-model",
+    "sensitivity strain-model --against dna_ng --name strain-sensitivity",
+    f"ablate {_STUDY} {_AVERAGED_SVM} --name strain-ablation",
+    f"compare-replicates {_STUDY} {_AVERAGED_SVM} --draws 4 --name strain-replicates",
+    f"rank-features {_STUDY} --folds 3 --name strain-panel",
     "ingest intensities new-strains arrays/new/*.gpr",
     "ingest samples new-strains --from-names '(?P<specimen>.+)_r\\d'",
     "predict strain-model new-strains --average-by specimen --name strain-predictions",
