@@ -51,7 +51,8 @@ def one_level() -> Iterator[Figure]:
         ours = scores.pop("ours")
         best = max(scores, key=lambda peer: scores[peer][:, 1].mean())
         yield Figure(
-            f"Simulated, SNR {snr}, segments of {size} probes: accuracy and Youden's J (95% intervals)",
+            f"Simulated, SNR {snr}, segments of {size} probes: accuracy and Youden's J "
+            "(95% intervals)",
             f"{_interval(ours[:, 0])}, J {_interval(ours[:, 1])}; best peer, {best}: "
             f"{_interval(scores[best][:, 0])}, J {_interval(scores[best][:, 1])}",
             "J ≥ the peer's − 0.02",

@@ -11,9 +11,10 @@ from ...transforms.tracks.signals import middles
 from ...transforms.tracks.svr import smooth
 from ...warehouse.messages import UserError
 from ..jobs import run_jobs
-from .states import Profile
+from .states import SEQUENCE_PROBES, Profile
 
 BANDWIDTH_SPACINGS = 4
+MANY_GAPS = 20
 BREAK_SPACINGS = 100  # a gap of this many usual spacings ends a chain
 DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, not a measurement
 
@@ -51,7 +52,10 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
 
     genes = np.searchsorted(axis, prepared.gene_spans)
     far = intergenic(axis, prepared.gene_spans)
-    profile = Profile(axis, signal, smoothed, chains, genes, far, _alive(signal))
+    alive = _alive(signal)
+    if not prepared.layout.stranded:
+        far = _dimmer_half(signal, far & alive)
+    profile = Profile(axis, signal, smoothed, chains, genes, far, alive)
     height = smoothed - profile.background
     facing_genes = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
     rate = strands.leak_rate(height, genes, facing_genes) if leakage else 0.0
@@ -64,6 +68,13 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
 def _alive(signal: np.ndarray) -> np.ndarray:
     flat = spans.runs(np.diff(signal, prepend=np.nan) == 0)
     return ~spans.cover(flat[spans.lengths(flat) >= DEAD_PROBES], len(signal))
+
+
+def _dimmer_half(signal: np.ndarray, far: np.ndarray) -> np.ndarray:
+    """Keep the dimmer gaps: without strands, many are filled by their neighbours' UTRs."""
+    gaps = spans.chop(spans.runs(far), SEQUENCE_PROBES)
+    level = spans.means(signal, gaps)
+    return spans.cover(gaps[level <= np.median(level)], len(far)) if len(gaps) >= MANY_GAPS else far
 
 
 def _facing_height(

@@ -70,7 +70,9 @@ def test_neighbours_are_parted_typed_and_placed_to_the_base(cli, tmp_path):
     ingest(cli, tmp_path, depths(layout()), layout())
     assert "Found 70 transcripts with 50 genes" in cli("transcripts", "d", "--name", "t").out
     assert_found(cli, layout(), within=0)
-    query = "SELECT genes, utr5, utr3 FROM transcripts WHERE start_pos IN (501, 5501) ORDER BY start_pos"
+    query = (
+        "SELECT genes, utr5, utr3 FROM transcripts WHERE start_pos IN (501, 5501) ORDER BY 3 DESC"
+    )
     assert cli.sql(query) == [(2, 50, 70), (1, 30, 60)]
     query = "SELECT gene FROM transcript_genes WHERE transcript = 'T01' ORDER BY position"
     assert cli.sql(query) == [("g551",), ("g1521",)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from ..compiled import compiled
 from . import spans
 from .layout import BIN, Layout
 from .signals import Signals
@@ -60,20 +61,24 @@ def _bins(layout: Layout) -> np.ndarray:
 
 def _reads(layout: Layout, runs: pl.DataFrame) -> np.ndarray:
     """Return the number of reads over each base of the axis."""
-    runs = runs.join(layout.chains, on=["sequence", "strand"]).select(
+    keys = ["sequence", "strand"]
+    runs = runs.join(layout.chains.select(*keys, "origin"), on=keys, maintain_order="left")
+    runs = runs.select(
+        "value",
         first=pl.col("origin") + pl.col("start_pos") - 1,
-        last=pl.col("origin") + pl.min_horizontal("end_pos", "length"),
-        value="value",
+        last=pl.col("origin") + pl.col("end_pos"),
     )
-    first, last, value = (column.to_numpy() for column in runs.sort("first"))
-    reads = value / one_read(value)
-    change = np.zeros(layout.size + 1)
-    np.add.at(change, first, reads)
-    np.add.at(change, last, -reads)
-    bases = change.cumsum(out=change)[:-1].astype(np.float32)
-    bases[bases < 1e-4] = 0  # rounding left by the running sum
+    value, first, last = (column.to_numpy(writable=True) for column in runs.sort("first"))
+    bases = np.zeros(layout.size, np.float32)
+    _paint(bases, first, last, (value / one_read(value)).astype(np.float32))
     layout.orient(bases)
     return bases
+
+
+@compiled()
+def _paint(bases: np.ndarray, first: np.ndarray, last: np.ndarray, reads: np.ndarray) -> None:
+    for run in range(len(reads)):
+        bases[first[run] : last[run]] = reads[run]
 
 
 def _depths(counts: np.ndarray) -> np.ndarray:

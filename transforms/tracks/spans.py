@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..compiled import compiled
+
 
 def runs(mask: np.ndarray, within: np.ndarray | None = None) -> np.ndarray:
     """Return the stretches where `mask` holds. None crosses an edge of the spans `within`."""
@@ -26,9 +28,7 @@ def lengths(spans: np.ndarray) -> np.ndarray:
 
 def means(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Return each span's mean of the finite values: NaN where there is none."""
-    finite = np.isfinite(values)
-    with np.errstate(invalid="ignore"):
-        return _sums(np.where(finite, values, 0), spans) / _sums(finite, spans)
+    return _means(np.require(values, np.float32, "CW"), np.require(spans, np.int64, "CW"))
 
 
 def chop(spans: np.ndarray, longest: int) -> np.ndarray:
@@ -63,7 +63,13 @@ def _enumerate(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return row, np.arange(len(row)) - (counts.cumsum() - counts)[row]
 
 
-def _sums(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    running = np.zeros(len(values) + 1)
-    np.cumsum(values, out=running[1:])
-    return running[spans[:, 1]] - running[spans[:, 0]]
+@compiled()
+def _means(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    out = np.empty(len(spans))
+    for row in range(len(spans)):
+        total, count = 0.0, 0
+        for value in values[spans[row, 0] : spans[row, 1]]:
+            if np.isfinite(value):
+                total, count = total + value, count + 1
+        out[row] = total / count
+    return out
