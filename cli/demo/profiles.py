@@ -21,7 +21,11 @@ COMMANDS = (
     *(f"ingest profiles soils profiles/{region}.txt --marker {region}" for region in REGIONS),
     "ingest samples soils --from-names '(?P<plot>.+)_r(?P<replicate>\\d)'",
     "ingest samples soils profiles/plots.csv",
+    "features soils --name soil-features",
+    "ecology soils --features soil-features --name soil-ecology",
     "train soils --label soil --group plot --name soil-model",
+    "compare-markers soils --label soil --group plot --model lda --transform hellinger"
+    " --name soil-markers",
     *(
         f"ingest profiles new-soils profiles/new-{region}.txt --marker {region}"
         for region in REGIONS

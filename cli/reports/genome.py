@@ -1,6 +1,6 @@
 """A region of a genome: its signal with states and boundaries, and its stages of processing."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,13 @@ MOST_BOUNDED = 150  # transcripts whose boundaries are drawn
 LETTERS = 135  # of a label that fit across a figure
 
 
+class _Shown(NamedTuple):
+    region: Region
+    strands: list[str]
+    probes: pl.DataFrame
+    genes: pl.DataFrame
+
+
 def draw_region(page: Page, region: Region, suffix: str) -> None:
     """Add a region's two figures and its table to the section. `suffix` ends their names."""
     place = vars(region)
@@ -37,20 +44,14 @@ def draw_region(page: Page, region: Region, suffix: str) -> None:
     query = "SELECT DISTINCT strand FROM probe_profiles WHERE run = $run ORDER BY strand"
     strands = page.frame(query)["strand"].to_list()
     thinned = f" One probe in {step} is drawn." if step > 1 else ""
-    _states(page, region, strands, probes, genes, f"region{suffix}", thinned)
-    _stages(page, region, strands, probes, genes, f"stages{suffix}")
+    shown = _Shown(region, strands, probes, genes)
+    _states(page, shown, f"region{suffix}", thinned)
+    _stages(page, shown, f"stages{suffix}")
     page.table("Transcripts in this region", sql("region_transcripts"), **place)
 
 
-def _states(
-    page: Page,
-    region: Region,
-    strands: list[str],
-    probes: pl.DataFrame,
-    genes: pl.DataFrame,
-    name: str,
-    remark: str,
-) -> None:
+def _states(page: Page, shown: _Shown, name: str, remark: str) -> None:
+    region, strands, probes, genes = shown
     caption = (
         "Normalized signal of each probe (or bin of coverage), in colour where it is expressed. "
         f"Shaded spans are transcripts, and arrows are annotated genes.{remark}"
@@ -81,14 +82,8 @@ def _states(
     made.legend(handles=marks, loc="outside upper center", ncols=len(marks), fontsize=8)
 
 
-def _stages(
-    page: Page,
-    region: Region,
-    strands: list[str],
-    probes: pl.DataFrame,
-    genes: pl.DataFrame,
-    name: str,
-) -> None:
+def _stages(page: Page, shown: _Shown, name: str) -> None:
+    region, strands, probes, genes = shown
     stages = {column: title for column, title in STAGES.items() if probes[column].count()}
     if not stages:
         return

@@ -49,12 +49,9 @@ def demo(tmp_path_factory, cli_at):
     soils = ("soils", "--label", "soil", "--group", "plot")
     strains = ("strains", "--label", "isolate", "--independent", "--features", "strain-features")
     quick = (*strains, "--model", "lda", "--average-by", "isolate")
-    cli("features", "soils", "--name", "binned")
-    cli("ecology", "soils", "--name", "views")
-    cli("cluster", "views", "--name", "samples")
+    cli("cluster", "soil-ecology", "--name", "samples")
     cli("compare-trees", "samples", "samples", "--name", "twins")
     cli("tune", *soils, "--log2c=0:4:2", "--log2gamma=0:4:2", "--name", "grid")
-    cli("compare-markers", *soils, "--model", "knn", "--transform", "none", "--name", "markers")
     cli("ablate", *quick, "--folds", 3, "--name", "ablation")
     cli("compare-replicates", *quick, "--draws", 1, "--name", "replicates")
     cli("sensitivity", "strain-model", "--against", "dna_ng", "--name", "sensitivity")
@@ -89,8 +86,8 @@ def test_every_kind_of_run_has_a_report_whose_sql_gives_its_tables(demo, tmp_pat
 
 def test_answers_and_methods_come_from_the_run(demo, tmp_path):
     cli, _ = demo
-    query = "SELECT avg((predicted = actual)::INT) FROM predictions WHERE run = 'markers'"
-    assert f"is {cli.value(query):.1%} (95%" in answer(report(cli, tmp_path, "markers"))
+    query = "SELECT avg((predicted = actual)::INT) FROM predictions WHERE run = 'soil-markers'"
+    assert f"is {cli.value(query):.1%} (95%" in answer(report(cli, tmp_path, "soil-markers"))
     cli("features", "soils", "--binning", "round", "--min-height", 75, "--name", "rounded")
     page = report(cli, tmp_path, "rounded")
     assert "under 50 bases, peaks lower than 75" in page
@@ -119,8 +116,8 @@ def test_regions_are_drawn_by_place_gene_or_transcript(demo, tmp_path):
         (["nothing"], "no run named"),
         (["tiling-transcripts", "--region", "elsewhere:1-500"], "Its sequences are"),
         (["soil-model", "--region", "1-500"], "--region is for runs of transcripts"),
-        (["views", "--by", "colour"], "no sample has the attribute 'colour'"),
-        (["views", "--format", "pdf"], "Add --figures"),
+        (["soil-ecology", "--by", "colour"], "no sample has the attribute 'colour'"),
+        (["soil-ecology", "--format", "pdf"], "Add --figures"),
     ],
 )
 def test_a_refusal_writes_no_file(demo, tmp_path, arguments, message):
