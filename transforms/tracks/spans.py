@@ -28,7 +28,9 @@ def lengths(spans: np.ndarray) -> np.ndarray:
 
 def means(values: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Return each span's mean of the finite values: NaN where there is none."""
-    return _means(np.require(values, np.float32, "CW"), np.require(spans, np.int64, "CW"))
+    return _means(
+        np.require(values, np.float32, ["C", "W"]), np.require(spans, np.int64, ["C", "W"])
+    )
 
 
 def chop(spans: np.ndarray, longest: int) -> np.ndarray:
