@@ -1,5 +1,6 @@
 """The `microprint` command: its subcommands, and errors without tracebacks."""
 
+import gc
 import os
 import shlex
 import sys
@@ -96,6 +97,7 @@ def _explain(error: Exception) -> str | None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # at the default, collections take a tenth of the time of imports
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # pyright: ignore
     status = run(sys.argv[1:])

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import polars as pl
@@ -43,10 +44,12 @@ def build(
             draft.flush()
         finally:
             draft.discard()
-        for name in draft.row_counts:
-            if broken := violations(warehouse.engine, tables()[name], folder):
-                raise UserError(f"Nothing was written: in table {name}, {'; '.join(broken)}.")
-        run, is_new = _commit(warehouse, plan, draft, recheck)
+        with ThreadPoolExecutor(1) as beside:
+            hashes = beside.submit(_flush_and_hash, draft)
+            for name, rows in draft.row_counts.items():
+                if broken := violations(warehouse.engine, tables()[name], folder, rows):
+                    raise UserError(f"Nothing was written: in table {name}, {'; '.join(broken)}.")
+        run, is_new = _commit(warehouse, plan, draft, hashes.result(), recheck)
     warehouse.exists = True
     warehouse.outcomes[run] = is_new
     sweep(warehouse.root)
@@ -55,12 +58,15 @@ def build(
 
 
 def _commit(
-    warehouse: Warehouse, plan: Plan, draft: Draft, recheck: Callable[[], object]
+    warehouse: Warehouse,
+    plan: Plan,
+    draft: Draft,
+    hashes: dict[str, str],
+    recheck: Callable[[], object],
 ) -> tuple[Run, bool]:
     if not warehouse.reserved_folder.exists():
         add_reserved_run(warehouse)
     while True:
-        hashes = _flush_and_hash(draft)
         with locked(warehouse.root):
             runs = warehouse.runs()
             if run := _reusable(plan, runs):
@@ -75,6 +81,7 @@ def _commit(
                 publish(draft.folder, warehouse.runs_folder / draft.name)
                 return warehouse.run(draft.name), True
         _rename(draft, plan.free_name(_taken(runs)))  # another writer took the default name
+        hashes = _flush_and_hash(draft)
 
 
 def _taken(runs: list[Run]) -> set[str]:

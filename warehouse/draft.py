@@ -1,6 +1,8 @@
 """A run's tables on their way to Parquet in a staging folder."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,9 @@ from .engine import table_file
 from .store import Run
 
 ROW_GROUP = 1 << 19
+_BACKLOG = 8  # row groups that may wait to be encoded
+# Statistics let a query skip row groups. For other text they mostly cost time.
+_FILTERED_TEXT = ("run", "dataset", "sample", "sequence", "strand")
 TYPES: dict[str, tuple[type[pl.DataType], pa.DataType]] = {
     "VARCHAR": (pl.String, pa.large_string()),
     "BOOLEAN": (pl.Boolean, pa.bool_()),
@@ -43,7 +48,8 @@ class Draft:
         """Append rows to a table: a frame, a dict of columns or a list of dicts.
 
         `run` and `dataset` are filled in, and so is NULL for a column left out. Text columns may be
-        Enums, which are much faster to write. NaN is refused at commit: use NULL.
+        Enums, which are much faster to write. NaN is refused at commit: use NULL. The rows are
+        written in the background, so leave their arrays unchanged.
         """
         frame = rows if isinstance(rows, pl.DataFrame) else _as_frame(rows)
         if table not in self._files:
@@ -66,7 +72,20 @@ class Draft:
 
 
 def write_empty(table: Table, folder: Path) -> None:
-    _TableFile(table, folder).close()
+    _open(table, table_file(folder, table.name)).close()
+
+
+def _open(table: Table, path: Path) -> pq.ParquetWriter:
+    text = [column.name for column in table.columns if column.type == "VARCHAR"]
+    return pq.ParquetWriter(
+        path,
+        pa.schema([(column.name, _arrow_type(column.type)) for column in table.columns]),
+        compression="snappy",
+        use_dictionary=text,  # pyright: ignore
+        write_statistics=[n for n in table.names if n not in text or n in _FILTERED_TEXT],  # pyright: ignore
+        write_batch_size=1 << 14,
+        store_schema=False,  # so that every reader sees plain text columns
+    )
 
 
 def _as_frame(rows: Any) -> pl.DataFrame:
@@ -90,8 +109,10 @@ class _TableFile:
     """Streams frames into one Parquet file with exactly the DDL's types."""
 
     def __init__(self, table: Table, folder: Path) -> None:
-        self._table, self._path = table, table_file(folder, table.name)
-        self._writer: pq.ParquetWriter | None = None
+        self._table = table
+        self._writer = _open(table, table_file(folder, table.name))
+        self._encoder = ThreadPoolExecutor(1)
+        self._backlog: deque[Future[None]] = deque()
         self._waiting: list[pa.Table] = []
         self._enums: dict[str, tuple[pl.Enum, pa.Array]] = {}  # each column's latest, converted
 
@@ -111,14 +132,30 @@ class _TableFile:
                 arrays[column.name] = array
             self._waiting.append(pa.table(arrays))
             if sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP // 2:
-                self._write_waiting()
+                self._backlog.append(self._encoder.submit(self._write, self._waiting))
+                self._waiting = []
+                self._catch_up(_BACKLOG)
 
     def close(self) -> None:
-        self._write_waiting().close()
+        try:
+            self._catch_up(0)
+            if self._waiting:
+                self._write(self._waiting)
+            self._writer.close()
+        finally:
+            self.abandon()
 
     def abandon(self) -> None:
-        if self._writer:
-            self._writer.is_open = False
+        self._encoder.shutdown(cancel_futures=True)
+        self._writer.is_open = False
+
+    def _catch_up(self, most: int) -> None:
+        while len(self._backlog) > most:
+            self._backlog.popleft().result()
+
+    def _write(self, parts: list[pa.Table]) -> None:
+        table = pa.concat_tables(parts)
+        self._writer.write_table(pa.table([*map(_joined, table.columns)], table.column_names))
 
     def _convert(self, series: pl.Series, name: str, declared: str) -> pa.Array:
         polars_type, arrow_type = TYPES[declared]
@@ -134,20 +171,3 @@ class _TableFile:
             raise TypeError(f"{self._table.name}.{name} is {declared}, but received {given}")
         array = series.cast(polars_type).to_arrow().cast(arrow_type)
         return array.dictionary_encode() if declared == "VARCHAR" else array
-
-    def _write_waiting(self) -> pq.ParquetWriter:
-        if self._writer is None:
-            columns = self._table.columns
-            fields = [(c.name, _arrow_type(c.type)) for c in columns]
-            self._writer = pq.ParquetWriter(
-                self._path,
-                pa.schema(fields),
-                compression="snappy",
-                use_dictionary=[c.name for c in columns if c.type == "VARCHAR"],  # pyright: ignore
-                store_schema=False,  # so that every reader sees plain text columns
-            )
-        if self._waiting:
-            table = pa.concat_tables(self._waiting)
-            self._writer.write_table(pa.table([*map(_joined, table.columns)], table.column_names))
-            self._waiting = []
-        return self._writer

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import platform
 import re
 import sys
@@ -71,8 +72,9 @@ def sha256(path: Path) -> str:
 def code_digest() -> str:
     """A hash of the product's Python and SQL."""
     root = Path(__file__).parent.parent
-    paths = [p for part in _PARTS for p in (root / part).rglob("*") if p.suffix in (".py", ".sql")]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()
+    folders = (found for part in _PARTS for found in os.walk(root / part))
+    paths = [f"{at}/{n}" for at, _, names in folders for n in names if n.endswith((".py", ".sql"))]
+    return hashlib.sha256(b"".join(Path(path).read_bytes() for path in sorted(paths))).hexdigest()
 
 
 def versions() -> dict[str, str]:

@@ -8,14 +8,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import duckdb
 
 from ..schema.definitions import FORMAT_VERSION, digest
-from .engine import Engine
+from . import run_cache
+from .engine import Engine, table_file
 from .messages import UserError, some
 
 if TYPE_CHECKING:
@@ -25,8 +26,9 @@ Result = TypeVar("Result")
 
 RESERVED = re.compile(r"_format-(\d+)-\w+")
 ATTEMPTS = 5
+UNCACHED_RUNS = 50  # so many are quick to read from their own files
 _RUN_ROWS = (
-    "SELECT run, run_id, run_order, kind, dataset, created_at, command, parameters, seed, signature"
+    "SELECT run, run_id, run_order, kind, dataset, command, parameters, seed, signature, created_at"
     " FROM runs"
 )
 
@@ -47,11 +49,11 @@ class Run:
     order: int
     kind: str
     dataset: str
-    created_at: datetime
     command: str
     parameters_json: str
     seed: int | None
     signature: str
+    created_at: datetime
     runs_folder: Path = field(repr=False)
 
     @property
@@ -71,12 +73,17 @@ class Warehouse:
         self.runs_folder = self.root / "runs"
         self.command = command
         self.outcomes: dict[Run, bool] = {}  # runs this command wrote (True) or reused
-        self._known: dict[str, tuple[object, Run]] = {}
+        self._as_run = cache(lambda row: Run(*row, runs_folder=self.runs_folder))
+        self._whole: set[str] = set()  # ids of the runs that are known to have all their files
         self.exists = self._check_format()
 
     @cached_property
     def engine(self) -> Engine:
         return Engine()
+
+    @cached_property
+    def _records(self) -> run_cache.Records:
+        return run_cache.load(self.root)
 
     def close(self) -> None:
         if "engine" in vars(self):
@@ -88,19 +95,20 @@ class Warehouse:
         return self.runs_folder / f"_format-{FORMAT_VERSION}-{digest()}"
 
     def run_names(self) -> list[str]:
-        return [name for name in self._entries() if not name.startswith(("_", "."))]
+        return [name for name in self._entries() if name[0].isalnum()]
 
     def survey(self) -> tuple[list[Run], list[str]]:
         """The runs in commit order, and the names of folders whose record cannot be read."""
-        stamps = {name: self._stamp(name) for name in self.run_names()}
-        stale = [n for n, stamp in stamps.items() if self._known.get(n, (0,))[0] != stamp]
-        for name in stale:
-            self._known.pop(name, None)
-        for run in self._read_runs(stale):
-            if run.name in stamps:
-                self._known[run.name] = (stamps[run.name], run)
-        runs = [self._known[name][1] for name in stamps if name in self._known]
-        unread = [name for name in stamps if name not in self._known]
+        stamps, known = {name: self._stamp(name) for name in self.run_names()}, self._records
+        stale = [name for name, stamp in stamps.items() if known.get(name, (0,))[0] != stamp]
+        for name in (*stale, *(known.keys() - stamps.keys())):
+            known.pop(name, None)
+        rows = self.readable_rows(_RUN_ROWS, stale)
+        known |= {row[0]: (stamps[row[0]], row) for row in rows if row[0] in stamps}
+        if len(rows) > UNCACHED_RUNS:
+            run_cache.save(self.root, known)
+        runs = [self._as_run(row) for _, row in known.values()]
+        unread = [name for name in stamps if name not in known]
         # A folder that was removed or replaced meanwhile is not damaged.
         damaged = [n for n in unread if (self.runs_folder / n).exists()]
         damaged = [name for name in damaged if self._stamp(name) == stamps[name]]
@@ -155,6 +163,9 @@ class Warehouse:
         Each frame in `given` is a table of that name, or adds rows to the warehouse's table of that
         name. Any other value is a `$parameter`.
         """
+        self._require_whole(
+            [r for r in runs or () if isinstance(r, Run) and r.id not in self._whole]
+        )
         for attempt in range(1, ATTEMPTS + 1):
             before = self.run_names() if runs is None else []
             folders = [self.runs_folder / name for name in before] + [r.folder for r in runs or ()]
@@ -168,6 +179,17 @@ class Warehouse:
             _require_present(runs or ())
             return result
         raise AssertionError("unreachable")
+
+    def _require_whole(self, runs: list[Run]) -> None:
+        """A table with no file reads as empty, so each file that a run wrote must be there."""
+        query = "SELECT run, list(table_name) FROM run_tables GROUP BY run"
+        written = dict(self.readable_rows(query, [run.name for run in runs]))
+        for run in runs:
+            tables = written.get(run.name)
+            if not tables or not all(table_file(run.folder, name).exists() for name in tables):
+                _require_present([run])
+                raise UserError(f"The run {run.name} has lost a file. Run `microprint check`.")
+            self._whole.add(run.id)
 
     def _relation(
         self, query: str, folders: Sequence[Path], given: dict[str, Any]
@@ -187,15 +209,14 @@ class Warehouse:
             return [row for part in halves for row in self.readable_rows(query, part)]
 
     def _read_runs(self, names: list[str]) -> list[Run]:
-        rows = self.readable_rows(_RUN_ROWS, names)
-        return [Run(*row, runs_folder=self.runs_folder) for row in rows]
+        return [self._as_run(row) for row in self.readable_rows(_RUN_ROWS, names)]
 
-    def _stamp(self, name: str) -> object:
+    def _stamp(self, name: str) -> run_cache.Stamp:
         try:
             status = os.stat(f"{self.runs_folder}/{name}/runs.parquet")  # noqa: PTH116 (hot loop)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        return status.st_ino, status.st_mtime_ns
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _entries(self) -> list[str]:
         if not self.runs_folder.is_dir():

@@ -167,3 +167,37 @@ def test_export_gives_a_zero_filled_matrix_and_current_attributes(cli, write, tm
     assert pl.read_parquet(tmp_path / "all/sample_attributes.parquet").height == 2
     assert pl.read_parquet(tmp_path / "all/matrices/f/matrix.parquet").equals(matrix)
     assert "part of the warehouse" in cli.fails("export", cli.root / "runs" / "f")
+
+
+@pytest.mark.parametrize("table", ["features", "run_tables"])
+def test_a_run_that_lost_a_file_is_not_read_as_empty(study, table):
+    (study.root / "runs" / "built" / f"{table}.parquet").unlink()
+    message = study.fails("train", "d", "--label", "site", "--independent", "--features", "built")
+    assert "built has lost a file" in message and "microprint check" in message
+
+
+def test_folders_that_a_file_server_adds_are_no_runs(study):
+    (study.root / "runs" / "@eaDir").mkdir()
+    assert study("check").out.startswith("OK: 2 runs")
+
+
+def test_the_cache_of_runs_never_outranks_the_folders(study, monkeypatch):
+    def listed():
+        return Warehouse(study.root).survey()
+
+    monkeypatch.setattr("microprint.warehouse.store.UNCACHED_RUNS", 0)
+    raw, built = listed()[0]
+    cache = study.root / ".runs"
+    whole = cache.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(Warehouse, "_relation", None)  # no file may be queried
+        assert listed() == ([raw, built], [])
+    for torn in (whole[:-9], b"", b"[1]", b"{}"):
+        cache.write_bytes(torn)
+        assert listed() == ([raw, built], [])
+    study("rm", "built")
+    study("features", "d", "--min-share", 0.1, "--name", "built")
+    cache.write_bytes(whole)
+    assert listed()[0][1].id != built.id
+    (raw.folder / "runs.parquet").write_bytes(b"damaged")
+    assert listed()[1] == ["raw"]
