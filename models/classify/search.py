@@ -81,21 +81,26 @@ def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
     groups = codes(samples.groups)
     if groups.max() == 0:  # one group of a paired design: its samples are all there is to split
         groups = np.arange(len(samples))
-    count = INNER_FOLDS if len(samples) <= MOST_SAMPLES // 3 else INNER_FOLDS // 2
+    large = len(samples) > MOST_SAMPLES // 3
+    count = INNER_FOLDS // 2 if large else INNER_FOLDS
     folds = stratified(samples.classes, groups, count, rng)
     transforms = suitable(samples) if recipe.transform == "auto" else [recipe.transform]
     # Holding out one of a class's two groups halves the class, which misleads a choice of model.
     scarce = np.median(np.bincount(class_groups(samples.classes, groups)[0])) <= 2
     found = Search([], samples.classes, groups, telling=not (scarce and recipe.model == "auto"))
-    grams = {}
+    # SVMs cost most, so LDA and KNN screen their transforms: in a large search, even unasked.
+    unasked = large and recipe.model == "svm" and len(transforms) > 1
+    cheap, grams = Recipe() if unasked else recipe, {}
     for transform in transforms:
         values = prepare(samples, transform)[1]
         gram = grams[transform] = values @ values.T
-        found.trials.extend(_lda_trials(values, gram, samples.classes, folds, recipe, transform))
-        found.trials.extend(knn_trials(gram, samples.classes, folds, recipe, transform, seed))
-    if found.trials:  # SVMs cost most, so LDA and KNN screen the transforms for them
+        found.trials.extend(_lda_trials(values, gram, samples.classes, folds, cheap, transform))
+        found.trials.extend(knn_trials(gram, samples.classes, folds, cheap, transform, seed))
+    if found.trials:
         leaders = found.ranked()[0], max(found.trials, key=lambda trial: found.hits(trial).sum())
         transforms = [t for t in transforms if t in (each.setting.transform for each in leaders)]
+    if unasked:
+        found.trials.clear()
     for transform in transforms:
         gram = grams[transform]
         found.trials.extend(svm_trials(gram, samples.classes, folds, recipe, transform, BUDGET))
@@ -114,9 +119,10 @@ def _lda_trials(
 def knn_trials(
     gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str, seed: int
 ) -> Iterator[Trial]:
-    for k in recipe.neighbours():
-        voted = knn.cross_validate(gram, classes, folds, k, np.random.default_rng(seed))
-        yield Trial(Setting(transform, "knn", k=k), *voted)
+    if ks := recipe.neighbours():
+        votes = knn.cross_validate(gram, classes, folds, ks, np.random.default_rng(seed))
+        for k, voted in zip(ks, votes, strict=True):
+            yield Trial(Setting(transform, "knn", k=k), *voted)
 
 
 def svm_trials(
