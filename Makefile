@@ -2,13 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test test-oldest lint bench docs
 
 demo: $(VENV)/installed
 	$(BIN)/microprint demo
 
 test: $(VENV)/installed-test
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The tests, on the lowest version of each dependency that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv .venv-oldest
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv-oldest/pins.txt
+	.venv-oldest/bin/python -m pip install -q -c .venv-oldest/pins.txt -e '.[test]'
+	.venv-oldest/bin/pytest -q -n auto --dist loadfile
 
 lint: $(VENV)/installed-test $(VENV)/installed-lint
 	$(BIN)/ruff check .

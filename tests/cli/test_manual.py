@@ -15,10 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 def shell_lines(page):
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    lines = "".join(blocks).replace("\\\n", " ").splitlines()
-    return [
-        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("microprint ")
-    ]
+    typed = re.findall(r"^microprint (.*(?:\n .*)*)", "".join(blocks), re.MULTILINE)
+    return [shlex.split(command.replace("\\\n", " "), comments=True) for command in typed]
 
 
 @pytest.mark.parametrize(("name", "text"), pages().items(), ids=pages())
