@@ -10,6 +10,7 @@ from ...warehouse.commit import build
 from ...warehouse.draft import Draft
 from ...warehouse.messages import UserError, some
 from ...warehouse.store import Run, Warehouse
+from .copied_choices import chosen_markers
 from .markers import Entry, MarkerSet, compare, marker_sets, select_markers
 from .metrics import measure
 from .recipe import Recipe, Selection, Selector
@@ -56,31 +57,9 @@ def compare_markers(
 
 def reselect(warehouse: Warehouse, run: Run, study: Study) -> tuple[Selection, Selector]:
     """The markers that a comparison chose, and its way of choosing."""
-    sets, name = _sets(study, run.parameters["largest"]), _chosen(warehouse, run)
+    sets, name = _sets(study, run.parameters["largest"]), chosen_markers(warehouse, run)
     (chosen,) = (each.selection for each in sets if each.selection.name == name)
     return chosen, partial(select_markers, sets, _recipes(run.parameters))
-
-
-def comparison_behind(warehouse: Warehouse, features: Run, label: str) -> Run | None:
-    """The comparison on this label whose chosen markers `features --markers` merely copies."""
-    listed = features.parameters["selection"]["markers"]
-    if not listed:
-        return None
-    markers = ",".join(sorted(listed))
-    for run in reversed(warehouse.runs(features.dataset, KIND)):
-        compared = warehouse.run(run.parameters["features"]).parameters
-        narrowed = compared | {"selection": compared["selection"] | {"markers": listed}}
-        if (
-            run.parameters["label"].casefold() == label.casefold()
-            and narrowed == features.parameters
-            and _chosen(warehouse, run) == markers
-        ):
-            return run
-    return None
-
-
-def _chosen(warehouse: Warehouse, run: Run) -> str:
-    return warehouse.rows("SELECT markers FROM marker_scores WHERE chosen", [run])[0][0]
 
 
 def _sets(study: Study, largest: int) -> list[MarkerSet]:

@@ -109,10 +109,12 @@ def pooled(
             f"--average-by {names} would mix classes in {some(several)}. Average by an attribute "
             "that names the specimen."
         )
-    if labels.name.casefold() not in (name.strip().casefold() for name in names.split(",")):
-        return pools
-    if groups.is_duplicated().any() and not mixed(classes, numbers).any():
+    by_name = names_label(names, labels)
+    by_label = by_name or pools.n_unique() == labels.n_unique()  # or by a code that stands for it
+    if by_label and groups.is_duplicated().any() and not mixed(classes, numbers).any():
         return pools if not mixed(numbers, numbered(pools)).any() else _within(pools, groups)
+    if not by_name:
+        return pools
     usual = np.median(np.bincount(numbered(pools)))
     if usual > max(classes.max() + 1, MOST_REPLICATES if arrays else 0):
         raise UserError(
@@ -121,6 +123,11 @@ def pooled(
             "attribute, one that names the specimen."
         )
     return pools
+
+
+def names_label(names: str, labels: pl.Series) -> bool:
+    """Whether the label is among the attributes listed in an option."""
+    return labels.name.casefold() in (name.strip().casefold() for name in names.split(","))
 
 
 def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Series) -> list[str]:

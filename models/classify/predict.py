@@ -32,8 +32,10 @@ def predict(
     trained = warehouse.run(model_run, "train")
     stored = read_model(warehouse, trained)
     markers = stored.columns["marker"].drop_nulls().unique().sort().to_list()
+    # A library may itself have been put on the bins or the template of another run.
+    fitted = warehouse.run(stored.features.parameters["fitted"] or stored.features.name)
     features = replay_features(
-        warehouse, stored.features, dataset, where=where, missing=missing, markers=markers
+        warehouse, fitted, dataset, where=where, missing=missing, markers=markers
     )
     described, sources = feature_attributes(warehouse, features)
     if dataset == trained.dataset and (

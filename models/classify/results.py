@@ -89,7 +89,8 @@ def choice_row(choice: Choice) -> dict[str, Any]:
 
 def _in_words(study: Study, design: Design) -> str:
     asked, groups = study.question, study.groups.n_unique()
-    units = f"{groups:,} groups of {asked.group}" if asked.group else f"{groups:,} samples"
+    singles = "samples" if groups == len(study.groups) else "distinct samples"
+    units = f"{groups:,} groups of {asked.group}" if asked.group else f"{groups:,} {singles}"
     if design.folds is None:
         text = f"Each of the {units} was held out in turn."
     else:

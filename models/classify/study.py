@@ -1,11 +1,12 @@
 """A question about a dataset, turned into labelled samples and a way to hold them out."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from ...transforms.arrays.swaps import refuse_outdated_swaps
 from ...transforms.features import build_features
 from ...warehouse.datasets import as_numbers, attribute, select
 from ...warehouse.matrices import feature_attributes, pivot
@@ -15,6 +16,8 @@ from ...warehouse.readers.numbers import MISSING
 from ...warehouse.store import Run, Warehouse
 from . import labels as labelling
 from .arrays import Floats
+from .copied_choices import refuse_copied_panel
+from .copies import with_copies
 from .evaluation import Design
 from .folds import mixed
 from .labels import numbered
@@ -137,6 +140,7 @@ def load_study(warehouse: Warehouse, dataset: str, question: Question) -> Study:
     labels = attribute(described, question.label, "--label")
     labels = labelling.relabelled(labels, question.relabel or ())
     labelling.check_classes(labels)
+    question = _with_specimens_whole(question, described, labels)
     groups = described["sample"]
     if question.group:
         groups = labelling.joined(described, question.group, "--group")
@@ -157,6 +161,8 @@ def load_study(warehouse: Warehouse, dataset: str, question: Question) -> Study:
         [columns, pl.DataFrame({"feature": extra}, {"feature": pl.String})], how="diagonal"
     )
     values = load_values(warehouse, features, described, columns)
+    groups = with_copies(warehouse, features, described["sample"], values, groups)
+    labelling.check_groups(labels, groups, paired=True)
     markers = marker_numbers(columns)
     samples = Samples(values, numbered(labels), numbered(groups), markers, abundances)
     return Study(question, features, sources, described, labels, groups, pools, columns, samples)
@@ -196,7 +202,23 @@ def _feature_run(warehouse: Warehouse, dataset: str, question: Question) -> Run:
         )
     if question.missing:
         raise UserError(f"--missing was settled when {run.name} was built. Give it to `features`.")
+    refuse_copied_panel(warehouse, run, question.label)
+    refuse_outdated_swaps(warehouse, run)
     return run
+
+
+def _with_specimens_whole(
+    question: Question, described: pl.DataFrame, labels: pl.Series
+) -> Question:
+    """Samples that are averaged as one of a class's several specimens are not independent."""
+    names = question.average_by
+    if not (names and question.independent) or labelling.names_label(names, labels):
+        return question
+    pools = labelling.joined(described, names, "--average-by")
+    if not labels.n_unique() < pools.n_unique() < len(pools):
+        return question
+    note(f"Samples that share {names} are replicates, so they are held out together.")
+    return replace(question, group=names, independent=False)
 
 
 def _labelled(described: pl.DataFrame, label: str) -> pl.DataFrame:
@@ -228,6 +250,7 @@ def _numbers(described: pl.DataFrame, name: str) -> pl.Series:
     column = attribute(described, name, "--covariates")
     numbers = as_numbers(column)
     if numbers is None:
-        held = some(column.drop_nulls().unique().sort())
-        raise UserError(f"--covariates: {name} must hold numbers, and holds {held}.")
+        cells = column.drop_nulls().unique().sort()
+        text = next((cell for cell in cells if as_numbers(pl.Series([cell])) is None), cells[0])
+        raise UserError(f"--covariates: {name} must hold numbers, and holds {text!r}.")
     return numbers

@@ -11,8 +11,8 @@ from ...warehouse.draft import Draft
 from ...warehouse.messages import UserError, note
 from ...warehouse.store import Run, Warehouse
 from . import metrics
-from .comparison import comparison_behind
 from .confidence import calibrate, novelty_limit
+from .copied_choices import comparison_behind
 from .evaluation import Design, Tests, evaluate, is_quick, permuted_accuracies
 from .model import fit
 from .recipe import Recipe, Selection
@@ -37,9 +37,9 @@ def train(
     name: str | None = None,
 ) -> Run:
     recipe = recipe.implied(averaged=bool(question.average_by))
-    selecting = _selecting_run(warehouse, question)
-    if selecting:
-        question = replace(question, features=selecting.parameters["features"])
+    selecting, candidates = _selecting_run(warehouse, question) or (None, None)
+    if candidates:
+        question = replace(question, features=candidates.name)
     study = load_study(warehouse, dataset, question)
     study.check_transform(recipe.transform)
     _note_tuning(warehouse, study, recipe)
@@ -67,7 +67,8 @@ def train(
     return build(warehouse, study.plan("train", design, parameters, name, *inputs), fill)
 
 
-def _selecting_run(warehouse: Warehouse, question: Question) -> Run | None:
+def _selecting_run(warehouse: Warehouse, question: Question) -> tuple[Run, Run] | None:
+    """The run that chose the features of `--features`, and the feature run to choose from."""
     if question.features is None:
         return None
     run = warehouse.run(question.features, "features", *SELECTING)
@@ -78,7 +79,7 @@ def _selecting_run(warehouse: Warehouse, question: Question) -> Run | None:
             f"--features {run.name} chose features for the label {run.parameters['label']}. "
             f"Run `microprint {run.kind}` with --label {question.label} first."
         )
-    return run
+    return run, warehouse.run(run.parameters["features"])
 
 
 def _always(selection: Selection, samples: Samples, seed: int) -> Selection:

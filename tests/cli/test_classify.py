@@ -214,7 +214,7 @@ def test_averaging_never_pools_specimens_by_their_label(cli, attribute):
         ("train later --label year --group plot --covariates year", "year is the label"),
         ("train later --label soil --group plot --average-by tube", "would mix classes"),
         ("train later --label soil --independent --average-by soil", "use the label to pool"),
-        ("train later --label soil --independent --average-by plot --cv jackknife", "to average"),
+        ("train later --label soil --independent --average-by sample", "to average"),
         ("train later --label soil --group plot --features soils-features", "of the dataset"),
         ("tune later --label soil --group plot --log2c=1:2", "LO:HI:STEP"),
         ("tune later --label soil --group plot --log2c=0:10:1e-300", "past the limit"),

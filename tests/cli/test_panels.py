@@ -90,12 +90,11 @@ def test_pure_noise_gives_chance_and_so_does_training_on_its_panel(cli, tmp_path
         assert accuracy(cli, panel) == pytest.approx(0.5, abs=0.12)
         assert accuracy(cli, f"on-{panel}") == pytest.approx(0.5, abs=0.12)
 
-    # The same panel, copied out by hand, shows the leak that `train` avoids.
-    query = (
-        "SELECT string_agg(feature, ',') FROM feature_ranks WHERE run = 'forty' AND NOT in_panel"
-    )
-    cli("features", "noise", "--controls", cli.value(query), "--name", "copied")
-    cli("train", *ask, "--features", "copied", "--name", "leaked")
+    # The same panel, copied into a dataset of its own, shows the leak that `train` avoids.
+    query = "SELECT feature[2:]::INT FROM feature_ranks WHERE run = 'forty' AND in_panel"
+    columns = [column for (column,) in cli.sql(query)]
+    ingest(cli, tmp_path, "copied", noise[:, columns], {"isolate": ["a", "b"] * 60})
+    cli("train", "copied", *ask[1:], "--name", "leaked")
     assert accuracy(cli, "leaked") > 0.75
 
 
