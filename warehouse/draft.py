@@ -31,6 +31,7 @@ TYPES: dict[str, tuple[type[pl.DataType], pa.DataType]] = {
     "TIMESTAMP": (pl.Datetime, pa.timestamp("us")),
 }
 _CODED = pa.dictionary(pa.int32(), pa.large_string())
+_ZEROS = np.zeros(ROW_GROUP, np.int32)
 
 Rows = pl.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
@@ -102,7 +103,7 @@ def _coded(codes: np.ndarray | pa.Array, dictionary: pa.Array) -> pa.Array:
 
 def _joined(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
     """Text chunks as one, under one dictionary. Equal dictionaries are not hashed again."""
-    return column.combine_chunks() if column.type == _CODED else column
+    return column.combine_chunks() if column.type == _CODED and column.num_chunks > 1 else column
 
 
 class _TableFile:
@@ -123,8 +124,8 @@ class _TableFile:
             arrays = {}
             for column in self._table.columns:
                 if column.name in constants:
-                    codes = np.zeros(part.height, np.int32)
-                    array = _coded(codes, pa.array([constants[column.name]], pa.large_string()))
+                    constant = pa.array([constants[column.name]], pa.large_string())
+                    array = _coded(_ZEROS[: part.height], constant)
                 elif column.name in part.columns:
                     array = self._convert(part[column.name], column.name, column.type)
                 else:
@@ -163,11 +164,13 @@ class _TableFile:
         if declared == "VARCHAR" and isinstance(given, pl.Enum):
             if name not in self._enums or self._enums[name][0] != given:
                 self._enums[name] = given, given.categories.to_arrow().cast(pa.large_string())
-            return _coded(series.to_physical().cast(pl.Int32).to_arrow(), self._enums[name][1])
+            codes = series.to_physical().to_arrow().cast(pa.int32(), safe=False)
+            return _coded(codes, self._enums[name][1])
         if declared == "VARCHAR" and given == pl.Categorical:
             return series.to_arrow().cast(_CODED)
         widens = given.is_integer() or (given.is_float() and polars_type.is_float())
         if not (given == polars_type or given == pl.Null or (widens and polars_type.is_numeric())):
             raise TypeError(f"{self._table.name}.{name} is {declared}, but received {given}")
-        array = series.cast(polars_type).to_arrow().cast(arrow_type)
+        array = (series if given == polars_type else series.cast(polars_type)).to_arrow()
+        array = array if array.type == arrow_type else array.cast(arrow_type)
         return array.dictionary_encode() if declared == "VARCHAR" else array

@@ -124,3 +124,18 @@ def test_a_pair_file_needs_its_whole_design(cli, write, tiling):
     assert "truncated" in cli.fails("ingest", "tracks", "d", cut, "--design", pos)
     cut = write("cut.pos", "".join(pos.read_text().splitlines(keepends=True)[:5000]))
     assert ".pos file is truncated" in cli.fails("ingest", "tracks", "d", pair, "--design", cut)
+
+
+def test_a_table_read_in_pieces_gives_the_same_tracks(cli, write, monkeypatch):
+    rows = [
+        f"c{n // 70}\t{n * 10}\t{n * 10 + 10}\t{'+-'[n // 100]}\t{int(n % 9 == 0)}\t{99 + n}\t{n}"
+        for n in range(200)
+    ]
+    table = write("t.tsv", "\n".join(["chr\tstart\tend\tstrand\tflag\ta\tb", *rows, ""]))
+    cli("ingest", "tracks", "whole", table, "--kind", "probes")
+    monkeypatch.setattr("microprint.warehouse.readers.table.PIECE_BYTES", 500)
+    cli("ingest", "tracks", "pieces", table, "--kind", "probes")
+    query = "SELECT * EXCLUDE (run, dataset) FROM track_values WHERE dataset = '{}' ORDER BY ALL"
+    whole, pieces = (cli.sql(query.format(dataset)) for dataset in ("whole", "pieces"))
+    assert pieces == whole and len(whole) == 400
+    assert whole[:2] == [("a", "c0", "+", 1, 10, None, None), ("a", "c0", "+", 11, 20, 100, None)]

@@ -72,12 +72,14 @@ def _regular(
     if not body.text or width <= wanted[-1] or any(header.cells[width:]):
         return None
     names = [str(column) for column in (*wanted, *range(named, width))]
+    block_size = min(max(1 << 22, width << 13), 1 << 30)
     try:
         table = arrow_csv.read_csv(
             pa.py_buffer(body.text),
             arrow_csv.ReadOptions(
                 column_names=[str(column) for column in range(width)],
-                block_size=min(max(1 << 22, width << 13), 1 << 30),
+                block_size=block_size,
+                use_threads=len(body.text) > block_size,
             ),
             arrow_csv.ParseOptions(delimiter=grid.separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(

@@ -13,16 +13,18 @@ from .. import limits
 from ..messages import file_error
 from .kinds import refuse_other_kind
 
-_CHUNK = 1 << 24
+_CHUNK = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if it is gzip, bzip2, xz or zstd."""
-    content = io.BytesIO()
     with path.open("rb") as raw:
         try:
             with xopen(raw, "rb", threads=0) as file:
+                # A plain file comes in one read, which BytesIO shares without a copy.
+                content = io.BytesIO(file.read(min(path.stat().st_size, limits.FILE_BYTES) + 1))
+                content.seek(0, io.SEEK_END)
                 while content.tell() <= limits.FILE_BYTES and (chunk := file.read(_CHUNK)):
                     content.write(chunk)
         except Exception as error:  # each decompressor has errors of its own

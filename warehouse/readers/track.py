@@ -45,6 +45,8 @@ def as_sequences(names: pl.Series) -> pl.Series:
     runs = names.rle().struct.unnest()
     firsts = runs["value"].cast(pl.String)
     coded = firsts.cast(pl.Enum(firsts.unique(maintain_order=True)))
+    if runs.height == 1:
+        return coded.new_from_index(0, len(names))
     return coded.gather(np.arange(runs.height, dtype=np.uint32).repeat(runs["len"]))
 
 

@@ -48,20 +48,30 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track
     others = [column for column, name in enumerate(header.keys) if name not in _NO_ARRAYS]
     top = [row.cells for row in grid.head if row.line > header.last_line]
     numeric = [c for c in others if _holds_numbers(pl.Series([r[c] for r in top if c < len(r)]))]
-    table = Table(grid, header, numeric=numeric)
-    probes = _probes(table)
-    columns = _named_columns(table, arrays) if arrays else _array_columns(table, others, numeric)
-    values = table.numbers(columns, missing=numbers.MISSING)
-    if (flag := header.find(*_FLAG)) is not None:
-        flagged = ~table.text(flag).fill_null("").str.to_lowercase().is_in(_GOOD_FLAGS).to_numpy()
-        values[flagged] = np.nan
-        if flagged.any():
-            note(f"{grid.path}: {count(int(flagged.sum()), 'flagged probe')} will be missing.")
-    for column, series in zip(columns, values.T, strict=True):
+    is_settled = arrays or numeric == others  # else a column is judged by all of its cells
+    pieces, columns = [], []
+    for table in (
+        Table.pieces(grid, header, numeric=numeric)
+        if is_settled
+        else [Table(grid, header, numeric=numeric)]
+    ):
+        places = _places(table)
+        columns = (
+            _named_columns(table, arrays) if arrays else _array_columns(table, others, numeric)
+        )
+        values = table.numbers(columns, missing=numbers.MISSING)
+        pieces.append((places, pl.DataFrame(values, orient="row").cast(pl.Float32)))
+    places, values = map(pl.concat, zip(*pieces, strict=True))
+    probes = _probes(grid, header, places)
+    if flagged := int(places["flagged"].sum()) if "flagged" in places else 0:
+        values = values.select(pl.when(~places["flagged"]).then(pl.all()).name.keep())
+        note(f"{grid.path}: {count(flagged, 'flagged probe')} will be missing.")
+    del pieces, places
+    for column, series in zip(columns, values, strict=True):
         is_nameless = len(columns) == 1 and header.find(*_SIGNAL) == column
-        rows = probes.with_columns(value=pl.Series(series).cast(pl.Float32))
+        rows = probes.with_columns(value=series)
         yield Track(
-            rows, None if is_nameless else table.names[column], kind=_kind(rows) if named else None
+            rows, None if is_nameless else header.cells[column], kind=_kind(rows) if named else None
         )
 
 
@@ -74,27 +84,42 @@ def _bedgraph_header(grid: Grid) -> Row:
     raise grid.error(row.line, f"{problem} A probe table needs a column named position or start.")
 
 
-def _probes(table: Table) -> pl.DataFrame:
+def _places(table: Table) -> pl.DataFrame:
+    """What each line says of its probe, as stated."""
     header = table.header
-    first = column_of(header, *_START)
-    start = positions(table, first, least=0)
-    last, length = header.find(*_END), header.find(*_LENGTH)
-    end = start if last is None else positions(table, last)
-    meets = 2 * np.count_nonzero(start[1:] == end[:-1]) > len(start)
-    if last is not None and (meets or header.find("chromStart") == first):  # as BED counts
-        start = start + 1
+    places = {
+        "line": table.lines,
+        "start": positions(table, column_of(header, *_START), least=0),
+        "sequence": _names(table).cast(pl.Categorical),
+    }
+    extent = {"length": _LENGTH} if header.find(*_END) is None else {"end": _END}
+    for name, spellings in (extent | {"copies": _COPIES}).items():
+        if (column := header.find(*spellings)) is not None:
+            places[name] = positions(table, column)
+    if (column := header.find("strand")) is not None:
+        places["strand"] = strands(table, column)
+    if (column := header.find(*_FLAG)) is not None:
+        places["flagged"] = ~table.text(column).fill_null("").str.to_lowercase().is_in(_GOOD_FLAGS)
+    return pl.DataFrame(places)
+
+
+def _probes(grid: Grid, header: Row, places: pl.DataFrame) -> pl.DataFrame:
+    """Places as 1-based closed spans."""
+    start = end = places["start"].to_numpy()
+    if "end" in places:
+        end = places["end"].to_numpy()
+        meets = 2 * np.count_nonzero(start[1:] == end[:-1]) > len(start)
+        if meets or header.find("chromStart") == header.find(*_START):  # as BED counts
+            start = start + 1
     for row in np.flatnonzero(start == 0)[:1]:
         problem = "positions count from 1. If yours count from 0, add 1 to each start."
-        raise table.error(int(row), problem)
-    if last is None and length is not None:
-        end = np.minimum(start.astype(np.int64) + positions(table, length) - 1, LAST_POSITION)
+        raise grid.error(places["line"][int(row)], problem)
+    if "length" in places:
+        end = np.minimum(start.astype(np.int64) + places["length"].to_numpy() - 1, LAST_POSITION)
     spans = {"start_pos": np.minimum(start, end), "end_pos": np.maximum(start, end)}
-    probes = pl.DataFrame(spans).cast(pl.Int32).with_columns(sequence=as_sequences(_names(table)))
-    if (column := header.find("strand")) is not None:
-        probes = probes.with_columns(strand=strands(table, column))
-    if (column := header.find(*_COPIES)) is not None:
-        probes = probes.with_columns(copies=positions(table, column))
-    return probes
+    stated = [places[name] for name in ("strand", "copies") if name in places]
+    probes = pl.DataFrame(spans).cast(pl.Int32)
+    return probes.with_columns(*stated, sequence=as_sequences(places["sequence"]))
 
 
 def _names(table: Table) -> pl.Series:

@@ -13,7 +13,7 @@ from ..messages import UserError, file_error
 from . import numbers
 from .track import LAST_POSITION, Track, as_sequences, note_open_end
 
-_BLOCK = 1 << 24
+_BLOCK = 1 << 22
 _FIELDS = {
     "bedGraph": ("sequence", "start", "end", "value"),
     "variableStep": ("start", "value"),
@@ -101,7 +101,11 @@ class _Scanner:
 
     def _pieces(self, block: bytes) -> Iterator[_Piece]:
         codes = np.frombuffer(block, np.uint8)
-        starts = np.concatenate([[0], np.flatnonzero(codes == ord("\n")) + 1])
+        ends = codes == ord("\n")
+        if not (_SUSPECT[codes[0]].any() or (ends[:-1] & (codes[1:] != codes[0])).any()):
+            yield from self._data(block, int(np.count_nonzero(ends)))  # all start alike, as `chr`
+            return
+        starts = np.concatenate([[0], np.flatnonzero(ends) + 1])
         suspect = _SUSPECT[codes[starts[:-1]], codes.take(starts[:-1] + 1, mode="clip")]
         done = 0
         for row in np.flatnonzero(suspect).tolist():
