@@ -22,6 +22,8 @@ AREAS = (
     "fingerprints",
     "transcripts",
     "ecology",
+    "scaling",
+    "volume",
     "commands",
 )
 
