@@ -38,7 +38,7 @@ def profiles(folder: Path, scale: int) -> Rows:
     yield bench.race(f"train {SOIL} --folds 10 --name model", script("learning.train_profiles"))
     yield from _predict(bench)
     yield bench.race(
-        f"tune {SOIL} --folds 10 --log2c=0:8:4 --log2gamma=-4:4:4", script("learning.tune")
+        f"tune {SOIL} --folds 5 --log2c=0:8:4 --log2gamma=0:4:4", script("learning.tune")
     )
     yield bench.race(f"compare-markers {SOIL} --folds 3", script("learning.compare_markers"))
     yield bench.race("report features")

@@ -45,8 +45,8 @@ def train_profiles() -> None:
 
 
 def tune() -> None:
-    grid = {"C": 2.0 ** np.arange(0, 9, 4), "gamma": 2.0 ** np.arange(-4, 5, 4)}
-    search = GridSearchCV(SVC(), grid, cv=_plot_folds(slice(None), 10), refit=False)
+    grid = {"C": 2.0 ** np.arange(0, 9, 4), "gamma": 2.0 ** np.arange(0, 5, 4)}
+    search = GridSearchCV(SVC(), grid, cv=_plot_folds(slice(None), 5), refit=False)
     print(search.fit(WIDE.to_numpy(), LABELS).best_score_)
 
 

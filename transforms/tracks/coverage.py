@@ -61,16 +61,10 @@ def _bins(layout: Layout) -> np.ndarray:
 
 def _reads(layout: Layout, runs: pl.DataFrame) -> np.ndarray:
     """Return the number of reads over each base of the axis."""
-    keys = ["sequence", "strand"]
-    runs = runs.join(layout.chains.select(*keys, "origin"), on=keys, maintain_order="left")
-    runs = runs.select(
-        "value",
-        first=pl.col("origin") + pl.col("start_pos") - 1,
-        last=pl.col("origin") + pl.col("end_pos"),
-    )
-    value, first, last = (column.to_numpy(writable=True) for column in runs.sort("first"))
+    first, last, value = (column.to_numpy(writable=True) for column in runs)
+    in_order = value[np.argsort(first, kind="stable")]  # quick, as most are in order already
     bases = np.zeros(layout.size, np.float32)
-    _paint(bases, first, last, (value / one_read(value)).astype(np.float32))
+    _paint(bases, first, last, (value / one_read(in_order)).astype(np.float32))
     layout.orient(bases)
     return bases
 

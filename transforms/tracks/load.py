@@ -50,12 +50,19 @@ def load_tracks(
             rows = pl.concat(rows.with_columns(strand=pl.lit(strand)) for strand in "+-")
         return rows.with_columns(FLIPPED) if swap else rows
 
+    def placed_runs(sample: str, chains: pl.DataFrame) -> pl.DataFrame:
+        as_stored = chains.join(sequences, on="sequence").select(
+            "origin", FLIPPED if swap else "strand", sequence="track_sequence"
+        )
+        query = sql_file(__file__, "placed_runs")
+        return warehouse.frame(query, runs, sample=sample, chains=as_stored)
+
     if swap and UNSTRANDED in strands:
         raise UserError("The tracks have no strands to swap. Leave out --swap-strands.")
     if swap:
         strands = pl.DataFrame({"strand": strands}).select(FLIPPED)["strand"].to_list()
     query = "SELECT gene, name, type, sequence, strand, start_pos, end_pos FROM genes ORDER BY gene"
-    return Tracks(samples, strands, sequences, warehouse.frame(query, runs), read)
+    return Tracks(samples, strands, sequences, warehouse.frame(query, runs), read, placed_runs)
 
 
 def _samples(warehouse: Warehouse, runs: Sequence[Run], where: str | None) -> pl.DataFrame:

@@ -22,7 +22,8 @@ class Tracks:
     """What is to be analysed. Sequences bear the annotation's names throughout.
 
     `samples` has the columns sample, role, kind, scale and condition. `read` returns a sample's
-    sequence, strand, start_pos, end_pos, value and copies.
+    sequence, strand, start_pos, end_pos, value and copies. `placed_runs` returns its runs of
+    coverage on a layout's chains, as first, last and value, which is far less to load.
     """
 
     samples: pl.DataFrame
@@ -30,6 +31,7 @@ class Tracks:
     sequences: pl.DataFrame
     genes: pl.DataFrame
     read: Callable[[str], pl.DataFrame]
+    placed_runs: Callable[[str, pl.DataFrame], pl.DataFrame]
 
     @property
     def rna(self) -> pl.DataFrame:
@@ -63,7 +65,8 @@ def prepare(tracks: Tracks) -> Prepared:
     else:
         if unused := tracks.samples.filter(role="dna")["sample"].to_list():
             note(f"Coverage needs no DNA reference, so {some(unused)} went unused.")
-        signals = from_coverage(layout, map(tracks.read, rna["sample"]))
+        placed = (tracks.placed_runs(sample, layout.chains) for sample in rna["sample"])
+        signals = from_coverage(layout, placed)
     return Prepared(layout, genes, signals)
 
 

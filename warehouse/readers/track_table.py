@@ -1,7 +1,7 @@
 """Probe tables: a position, a strand, and one column an array."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -41,7 +41,7 @@ _SIGNAL = ("value", "signal", "intensity", "score", "coverage", "depth", "count"
 _GOOD_FLAGS = ("0", "0.0", "false", "no", "ok", "good", *numbers.MISSING)
 
 
-def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track]:
+def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> list[Track]:
     """One track for each of the columns `arrays`, or else for each that holds measurements."""
     named = grid.header_with(_START)
     header = named or _bedgraph_header(grid)
@@ -66,13 +66,13 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> Iterator[Track
     if flagged := int(places["flagged"].sum()) if "flagged" in places else 0:
         values = values.select(pl.when(~places["flagged"]).then(pl.all()).name.keep())
         note(f"{grid.path}: {count(flagged, 'flagged probe')} will be missing.")
-    del pieces, places
-    for column, series in zip(columns, values, strict=True):
-        is_nameless = len(columns) == 1 and header.find(*_SIGNAL) == column
-        rows = probes.with_columns(value=series)
-        yield Track(
-            rows, None if is_nameless else header.cells[column], kind=_kind(rows) if named else None
-        )
+    is_nameless = len(columns) == 1 and header.find(*_SIGNAL) == columns[0]
+    names = [None] if is_nameless else [header.cells[column] for column in columns]
+    series = (probes.with_columns(value=each) for each in values)
+    return [
+        Track(rows, name, kind=_kind(rows) if named else None)
+        for rows, name in zip(series, names, strict=True)
+    ]
 
 
 def _bedgraph_header(grid: Grid) -> Row:
