@@ -92,8 +92,11 @@ def squared_norms(values: Floats) -> Floats:
 
 
 def distances(dots: Floats, row_norms: Floats, column_norms: Floats) -> Floats:
-    """Euclidean distances, from dot products and squared norms."""
-    return np.sqrt(np.maximum(row_norms[:, None] + column_norms - 2 * dots, 0))
+    """Overwrite dot products with Euclidean distances, given the squared norms."""
+    dots *= -2
+    dots += row_norms[:, None]
+    dots += column_norms
+    return np.sqrt(np.maximum(dots, 0, out=dots), out=dots)
 
 
 def spread(matrix: Floats) -> float:

@@ -39,8 +39,14 @@ def codes(values: Ints) -> Ints:
 
 def average(values: Floats, pools: Ints) -> Floats:
     """The mean row of each pool (0, 1, …), over the values that are not missing."""
-    order = np.argsort(pools, kind="stable")
-    starts = np.searchsorted(pools[order], np.arange(pools.max() + 1))
-    present = np.add.reduceat(~np.isnan(values[order]), starts, dtype=np.float64)
-    totals = np.add.reduceat(np.nan_to_num(values[order]), starts)
-    return np.divide(totals, present, out=np.full_like(totals, np.nan), where=present > 0)
+    order, sizes = np.argsort(pools, kind="stable"), np.bincount(pools)
+    if sizes.max() == 1:
+        return values[order]
+    means = np.empty((len(sizes), values.shape[1]))
+    for mean, rows in zip(means, np.split(order, sizes.cumsum()[:-1]), strict=True):
+        mean[:] = values[rows].mean(axis=0)
+        if len(gaps := np.flatnonzero(np.isnan(mean))):
+            cells = values[np.ix_(rows, gaps)]
+            with np.errstate(invalid="ignore"):
+                mean[gaps] = np.nansum(cells, axis=0) / (~np.isnan(cells)).sum(axis=0)
+    return means
