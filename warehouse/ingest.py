@@ -14,6 +14,7 @@ from .intake import Batch, Intake, NothingNewError
 from .messages import UserError, note, some
 from .provenance import Plan, as_json, sha256
 from .readers.spreadsheet import split_sheet
+from .readers.text import refuse_oversize
 from .store import Run, Warehouse
 
 _READ_AHEAD = 2
@@ -99,6 +100,8 @@ def hash_files(paths: Sequence[Path]) -> dict[str, str]:
     files = [split_sheet(path)[0] for path in paths]
     if absent := [file for file in files if not file.is_file()]:
         raise UserError(f"{absent[0]}: there is no such file. Check the path.")
+    for file in files:
+        refuse_oversize(file, file.stat().st_size)
     with ThreadPoolExecutor() as pool:
         return dict(zip(map(str, paths), pool.map(sha256, files), strict=True))
 

@@ -3,6 +3,7 @@
 MICROPRINT_KILL_ROUNDS=100 runs the long version.
 """
 
+import gzip
 import os
 import random
 import resource
@@ -86,6 +87,14 @@ def test_a_write_that_runs_out_of_space_leaves_nothing(study, large):
 
     assert finish([start(study, "ingest", "profiles", "e", large, preexec_fn=cap_files)]) == [1]
     assert study("check").out.startswith("OK: 2 runs") and not any(study.root.glob(".staging/*"))
+
+
+def test_a_file_past_the_limit_is_refused_in_little_memory(cli, write):
+    bomb = write("bomb.csv.gz", gzip.compress(b"1,2,3,4\n" * (1 << 21)) * 140)
+    process = start(cli, "ingest", "profiles", "d", bomb)
+    assert "the limit for a file" in process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == 1 and usage.ru_maxrss < 1 << 20  # kB
 
 
 def test_four_writers_start_one_warehouse(cli, matrix):

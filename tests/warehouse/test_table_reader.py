@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from microprint.warehouse import limits
 from microprint.warehouse.messages import UserError
+from microprint.warehouse.readers import text as text_files
 from microprint.warehouse.readers.grid import Grid
 from microprint.warehouse.readers.matrix import read_matrix
 from microprint.warehouse.readers.peaks import read_peaks
@@ -165,6 +166,12 @@ def test_a_workbooks_error_cell_is_no_blank(tmp_path):
         sheet.write_formula(2, 3, "=1/0", None, "#DIV/0!")
     with pytest.raises(UserError, match="line 3: column '101' holds '#ERROR'"):
         read(tmp_path / "b.xlsx")
+
+
+def test_a_file_that_is_measured_before_it_is_unpacked_reads_whole(write, monkeypatch):
+    monkeypatch.setattr(text_files, "_UNMEASURED", 10)
+    content = CLEAN.encode() * 50_000
+    assert text_files.read_bytes(write("m.gz", gzip.compress(content))) == content
 
 
 @pytest.mark.parametrize(("limit", "value"), [("FILE_BYTES", 50), ("COLUMNS", 4), ("CELLS", 10)])

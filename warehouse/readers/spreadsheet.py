@@ -1,11 +1,13 @@
 """Workbooks: one sheet as tab-separated text."""
 
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ..messages import file_error, some
+from .text import refuse_oversize
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -33,6 +35,9 @@ def sheet_text(path: Path) -> bytes:
 
     file, wanted = split_sheet(path)
     try:
+        if zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:
+                refuse_oversize(path, sum(part.file_size for part in archive.infolist()))
         book = fastexcel.read_excel(file.read_bytes())
         names = [name for name in book.sheet_names if wanted in (None, name)]
         sheets = {
@@ -49,7 +54,7 @@ def sheet_text(path: Path) -> bytes:
                 f"after the file, as in '{file.name}#{book.sheet_names[0]}'.",
             )
         numbers = book.load_sheet(full[0], header_row=None, skip_rows=0, dtypes="float").to_polars()
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         cause = str(error).splitlines()[0]
         raise file_error(path, None, f"it is no whole workbook ({cause}). Save it again.") from None
     cells = [_exact(*pair) for pair in zip(sheets[full[0]], numbers, strict=True)]

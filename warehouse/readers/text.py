@@ -4,7 +4,10 @@ import io
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import charset_normalizer
 from xopen import xopen
@@ -14,29 +17,47 @@ from ..messages import file_error
 from .kinds import refuse_other_kind
 
 _CHUNK = 1 << 20
+_UNMEASURED = 1 << 28  # a file that unpacks to more is measured before it is held in memory
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def refuse_oversize(path: Path, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        problem = f"it holds over {limits.FILE_BYTES >> 30} GiB, the limit for a file. Split it."
+        raise file_error(path, None, problem)
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if it is gzip, bzip2, xz or zstd."""
+    refuse_oversize(path, on_disk := path.stat().st_size)
+    most = max(on_disk, _UNMEASURED)
+    with _opened(path) as file:
+        # A plain file comes in one read, which BytesIO shares without a copy.
+        content = io.BytesIO(file.read(on_disk + 1))
+        size = content.seek(0, io.SEEK_END)
+        while size <= limits.FILE_BYTES and (chunk := file.read(_CHUNK)):
+            size += content.write(chunk) if size <= most else len(chunk)
+    refuse_oversize(path, size)
+    if not size:
+        raise file_error(path, None, "it is empty. Export it again.")
+    if size == content.tell():
+        return content.getvalue()
+    content.close()
+    with _opened(path) as file:
+        return file.read(size)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as raw:
         try:
             with xopen(raw, "rb", threads=0) as file:
-                # A plain file comes in one read, which BytesIO shares without a copy.
-                content = io.BytesIO(file.read(min(path.stat().st_size, limits.FILE_BYTES) + 1))
-                content.seek(0, io.SEEK_END)
-                while content.tell() <= limits.FILE_BYTES and (chunk := file.read(_CHUNK)):
-                    content.write(chunk)
+                yield file
+        except MemoryError:
+            raise
         except Exception as error:  # each decompressor has errors of its own
-            raise file_error(
-                path, None, f"it is truncated or damaged ({error}). Copy it again."
-            ) from None
-    if content.tell() > limits.FILE_BYTES:
-        problem = f"it holds over {limits.FILE_BYTES >> 30} GiB, the limit for a file. Split it."
-        raise file_error(path, None, problem)
-    if not content.tell():
-        raise file_error(path, None, "it is empty. Export it again.")
-    return content.getvalue()
+            problem = f"it is truncated or damaged ({error}). Copy it again."
+            raise file_error(path, None, problem) from None
 
 
 def decode(path: Path, content: bytes, *commands: str) -> bytes:
