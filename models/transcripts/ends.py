@@ -9,7 +9,7 @@ import numpy as np
 
 from .steps import RISE, Steps
 
-CLEAR = 1.5  # the strength of a step that counts as an end
+FAINT = 0.5  # the strength of a step that can place an end which is known to exist
 USUAL_UTR = 100  # bases; a step further from the gene counts for less
 INSIDE = 30  # bases that an end may always lie within its gene, since annotations can be wrong
 INSIDE_WEIGHT = 0.5
@@ -59,7 +59,7 @@ class Chain:
 
         `direction` is RISE for the 5′ end and FALL for the 3′ end, and `room` is the distance to
         the next expressed gene. The best step near the genes wins, or else the edge of the
-        expressed stretch. None means that neither comes before that gene.
+        expressed stretch, but not within the genes. None means that neither comes before that gene.
         """
         outward = -1 if direction == RISE else 1
         utr, slack = self.cells.count(USUAL_UTR), SLACK * self.cells.per_probe
@@ -68,14 +68,12 @@ class Chain:
         deepest = min(max(self.cells.count(INSIDE), slack - expressed), length // 4)
         first, last = sorted((edge + outward * furthest, edge - outward * deepest))
         distance = (np.arange(first, last + 1) - edge) * outward
-        prior = np.sqrt((utr + 1) / (np.maximum(distance, utr) + 1))
+        prior = (utr + 1) / (np.maximum(distance, utr) + 1)
         prior[distance < -self.cells.per_probe] = INSIDE_WEIGHT
         strength = self.strength(direction, first, last + 1)
-        meets_silence = expressed < room  # then there is an end to find, so a usual step will do
-        candidates = strength >= (1 if meets_silence else CLEAR)
-        if candidates.any():
+        if (candidates := strength >= FAINT).any():
             return first + int(np.argmax(candidates * strength * prior))
-        return edge + outward * max(expressed, -deepest) if meets_silence else None
+        return edge + outward * max(expressed, 0) if expressed < room else None
 
     def _stretch_edge(self, direction: int, edge: int) -> int:
         """Return the outer end of the expressed stretch at `edge`, or of the next one inwards."""

@@ -5,7 +5,7 @@ import numpy as np
 from ...transforms.tracks import spans, strands
 from ...transforms.tracks.layout import BIN
 from ...transforms.tracks.prepare import Prepared
-from . import units
+from . import ramps, units
 from .ends import Cells
 from .survey import Survey
 
@@ -39,6 +39,11 @@ def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np
         ~_in_silent_gene(prepared, others) & ~_leaked(prepared, survey, expressed, others)
     ]
     found = np.vstack([with_genes, others])
+    width = prepared.signals.resolution
+    if bases is None:
+        found = ramps.between_probes(found, profile.axis, profile.signal, profile.chains, width)
+    else:
+        found = ramps.within_bins(found, bases, prepared.layout.spans, width)
     return found[np.lexsort(found.T[::-1])]
 
 

@@ -5,11 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...transforms.tracks import spans
-from .ends import CLEAR, USUAL_UTR, Cells, Chain
+from .ends import USUAL_UTR, Cells, Chain
 from .states import SHORTEST_SEGMENT
 from .steps import FALL, RISE, calibrate
 
 BASE_WIDTHS, PROBE_WIDTHS = (4, 16, 64), (3, 9, 27)
+CLEAR = 1.5  # the strength of a step that parts genes
+TERMINATOR = 3.0  # the strength of a fall that parts genes whatever their levels
 STRONG = 4.5  # the strength that a step needs between close genes, or away from genes
 CLOSE = 40  # bases; genes closer than this leave no room for a promoter or a terminator
 LASTING_FALL = 1.0  # log2; a terminator that lets more than half through does not end an operon
@@ -49,7 +51,7 @@ def _groups(chain: Chain, genes: np.ndarray, forward: np.ndarray) -> list[Span]:
 
 
 def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
-    """Say whether silence, a dip, a rise or a lasting fall lies between two expressed genes."""
+    """Say whether silence, a dip, a rise or a fall lies between two expressed genes."""
     cells, end, start = chain.cells, upstream[1], downstream[0]
     reach, probe = cells.count(USUAL_UTR), cells.per_probe
     if start < end - reach or downstream[1] <= end:  # one gene lies in the other
@@ -63,8 +65,10 @@ def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
     least = STRONG if close else CLEAR
     promoters = min(end, max(start - reach, sum(upstream) // 2))
     rise = chain.strongest(RISE, promoters, start + probe, least=least)
+    if before - after <= LASTING_FALL:
+        least = np.inf if close else TERMINATOR
     fall = chain.strongest(FALL, end - probe, max(start, end) + probe, least=least)
-    return rise is not None or (fall is not None and before - after > LASTING_FALL)
+    return rise is not None or fall is not None
 
 
 def _lowest(signal: np.ndarray, width: int) -> float:

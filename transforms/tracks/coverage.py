@@ -10,6 +10,9 @@ from . import spans
 from .layout import BIN, Layout
 from .signals import Signals
 
+JUDGED_RUNS = 10_000  # of each sample, whose starts show the bins that it was written in
+WIDEST_BIN = 200  # bases
+
 
 def one_read(values: np.ndarray) -> float:
     """Return what one read adds to these consecutive runs of coverage, however they were scaled.
@@ -24,6 +27,16 @@ def one_read(values: np.ndarray) -> float:
     return float(min(usual_step, np.median(positive)))
 
 
+def source_bin(starts: np.ndarray) -> int:
+    """Return the width of the bins that runs with these `starts` were written in: 1 for none.
+
+    Runs are judged twenty at a time, since a sequence's last bin breaks the pattern.
+    """
+    distances = np.diff(starts, prepend=0, append=0)
+    width = int(np.median(np.gcd.reduceat(distances, np.arange(0, len(distances), 20))))
+    return width if 0 < width <= WIDEST_BIN else 1
+
+
 def from_coverage(layout: Layout, samples: Iterable[pl.DataFrame]) -> Signals:
     """Bin each sample's runs of coverage, as log2(1 + reads).
 
@@ -32,10 +45,11 @@ def from_coverage(layout: Layout, samples: Iterable[pl.DataFrame]) -> Signals:
     """
     bins = _bins(layout)
     total = np.zeros(layout.size, np.float32)
-    columns = []
+    columns, widths = [], []
     for runs in samples:
         reads = _reads(layout, runs)
         total += reads
+        widths.append(source_bin(runs["first"].head(JUDGED_RUNS).to_numpy()))
         columns.append(np.add.reduceat(reads, bins[:, 0]) / spans.lengths(bins).astype(np.float32))
     counts = np.column_stack(columns)
     scaled = counts / _depths(counts)
@@ -46,6 +60,7 @@ def from_coverage(layout: Layout, samples: Iterable[pl.DataFrame]) -> Signals:
         normalized=np.log2(1 + scaled),
         pooled=np.log2(1 + counts.sum(axis=1, dtype=np.float64)),
         bases=np.log2(1 + total, out=total),
+        source_bin=min(widths),
     )
 
 

@@ -14,7 +14,8 @@ class Signals:
 
     `probes` are spans of the axis: array probes, or bins of coverage. `raw` is log2, `corrected`
     is linear, and `normalized` is log2 and comparable between samples. `pooled` joins the
-    samples. Arrays may have a log2 DNA `reference`; coverage has `bases`, pooled for each base.
+    samples. Arrays may have a log2 DNA `reference`; coverage has `bases`, pooled for each base,
+    and the `source_bin` that its files were written in.
     """
 
     probes: np.ndarray
@@ -24,6 +25,12 @@ class Signals:
     pooled: np.ndarray
     reference: np.ndarray | None = None
     bases: np.ndarray | None = None
+    source_bin: int = 1
+
+    @property
+    def resolution(self) -> int:
+        """The bases that one measured value spans: a probe, or a bin of the coverage files."""
+        return int(np.median(spans.lengths(self.probes))) if self.bases is None else self.source_bin
 
     def expression(self, sample: int, probes: np.ndarray) -> np.ndarray:
         """Return a sample's log2 level in each span of probes. Reads are averaged as counts."""
