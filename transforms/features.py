@@ -42,6 +42,13 @@ def build_features(
     return _build(warehouse, dataset, kind, selection, recipe_type(**given), None, name)
 
 
+def rebuild_features(warehouse: Warehouse, features: Run, **changes: Any) -> Run:
+    """Fit and build features as that run did, but for these options."""
+    options = features.parameters["selection"] | features.parameters["recipe"] | changes
+    where = options.pop("where")
+    return build_features(warehouse, features.dataset, options=options, where=where)
+
+
 def replay_features(
     warehouse: Warehouse,
     fitted: Run,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...transforms.features import build_features
+from ...transforms.features import rebuild_features
 from ...warehouse.commit import build
 from ...warehouse.draft import Draft
 from ...warehouse.messages import UserError, some
@@ -63,10 +63,7 @@ def _normalized(warehouse: Warehouse, features: Run, method: str) -> Run:
     """A build of the same arrays and probes as `features`, under another normalization."""
     if features.parameters["recipe"]["normalize"] == method:
         return features
-    options = features.parameters["selection"] | features.parameters["recipe"]
-    where = options.pop("where")
-    options["normalize"] = method
-    other = build_features(warehouse, features.dataset, options=options, where=where)
+    other = rebuild_features(warehouse, features, normalize=method)
     for query in (
         "SELECT sample FROM feature_samples WHERE exclusion IS NULL ORDER BY ALL",
         "SELECT marker, feature FROM feature_columns ORDER BY ALL",

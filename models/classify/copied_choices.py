@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...transforms.features import build_features
+from ...transforms.features import rebuild_features
 from ...warehouse.messages import UserError, count
 from ...warehouse.store import Run, Warehouse
 
@@ -49,12 +49,9 @@ def _choices(warehouse: Warehouse, features: Run, label: str, kind: str) -> Iter
 
 
 def _widened(warehouse: Warehouse, features: Run, compared: Run) -> Run:
-    options = features.parameters["selection"] | features.parameters["recipe"]
-    options["markers"] = compared.parameters["selection"]["markers"]
-    if compared.parameters["selection"]["missing"] == "drop":
-        options["missing"] = "drop"
-    where = options.pop("where")
-    return build_features(warehouse, features.dataset, options=options, where=where)
+    selection = compared.parameters["selection"]
+    drop = {"missing": "drop"} if selection["missing"] == "drop" else {}
+    return rebuild_features(warehouse, features, markers=selection["markers"], **drop)
 
 
 def _markers(warehouse: Warehouse, features: Run) -> str:
