@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ..warehouse.datasets import attribute, attributes, select
+from ..warehouse.datasets import attributes, combined, listed_attributes, select
 from ..warehouse.draft import Draft
 from ..warehouse.messages import UserError, count, note, some
 from ..warehouse.store import Run, Warehouse
@@ -20,7 +20,8 @@ class Selection:
 
     def __post_init__(self) -> None:
         if isinstance(self.markers, str):
-            object.__setattr__(self, "markers", _listed(self.markers))
+            names = [name.strip() for name in self.markers.split(",")] if self.markers else []
+            object.__setattr__(self, "markers", names)
 
     @property
     def uses_attributes(self) -> bool:
@@ -80,10 +81,6 @@ def select_members(
     return members, excluded | incomplete
 
 
-def _listed(names: str | None) -> list[str]:
-    return [name.strip() for name in names.split(",")] if names else []
-
-
 def _regroup(
     members: pl.DataFrame, described: pl.DataFrame, selection: Selection
 ) -> tuple[pl.DataFrame, dict[str, str]]:
@@ -92,8 +89,7 @@ def _regroup(
     for column, names in (("sample", selection.sample_by), ("marker", selection.marker_by)):
         if not names:
             continue
-        parts = [attribute(described, name, f"--{column}-by") for name in _listed(names)]
-        joined = pl.select(pl.concat_str(parts, separator="/")).to_series()
+        joined = combined(listed_attributes(described, names, f"--{column}-by"))
         renamed = members["source_sample"].replace_strict(described["sample"], joined)
         lacking = members.filter(renamed.is_null())["source_sample"]
         excluded |= dict.fromkeys(lacking, f"it has no {names}")

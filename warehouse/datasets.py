@@ -68,6 +68,16 @@ def attribute(described: pl.DataFrame, name: str, option: str) -> pl.Series:
     )
 
 
+def listed_attributes(described: pl.DataFrame, names: str, option: str) -> list[pl.Series]:
+    """As `attribute`, for names with commas between."""
+    return [attribute(described, name.strip(), option) for name in names.split(",")]
+
+
+def combined(parts: Sequence[pl.Series]) -> pl.Series:
+    """Several attributes as one name a sample, such as `A/3`; NULL if any is missing."""
+    return pl.select(pl.concat_str(parts, separator="/")).to_series()
+
+
 def as_numbers(values: pl.Series) -> pl.Series | None:
     """An attribute as numbers, with NULL for NA; None if any value is other text."""
     stated = values.set(values.str.to_lowercase().is_in(MISSING).fill_null(False), None)

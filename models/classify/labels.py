@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ...warehouse.datasets import as_numbers, attribute
+from ...warehouse.datasets import as_numbers, combined, listed_attributes
 from ...warehouse.messages import UserError, count, some
 from .arrays import Ints
 from .folds import class_groups, mixed
@@ -22,7 +22,7 @@ def numbered(names: pl.Series) -> Ints:
 
 def joined(described: pl.DataFrame, names: str, option: str) -> pl.Series:
     """The values of the attributes listed in an option, as one name for each sample."""
-    parts = [attribute(described, name, option) for name in names.split(",")]
+    parts = listed_attributes(described, names, option)
     for part in parts:
         if lacking := described["sample"].filter(part.is_null()).to_list():
             raise UserError(
@@ -30,7 +30,7 @@ def joined(described: pl.DataFrame, names: str, option: str) -> pl.Series:
                 f"{some(lacking)}. Add it with `microprint ingest samples`, or leave them out "
                 f"with --where '\"{part.name}\" IS NOT NULL'."
             )
-    values = pl.select(pl.concat_str(parts, separator="/")).to_series()
+    values = combined(parts)
     alike = _folded(values).str.replace_all(r"(^|/)0+(\d)", "$1$2")  # spreadsheets drop the zeros
     return values.to_frame("value").select(pl.first("value").over(alike)).to_series()
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from ...transforms.arrays.swaps import refuse_outdated_swaps
 from ...transforms.features import build_features
-from ...warehouse.datasets import as_numbers, attribute, select
+from ...warehouse.datasets import as_numbers, attribute, listed_attributes, select
 from ...warehouse.matrices import feature_attributes, pivot
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
@@ -238,9 +238,8 @@ def _labelled(described: pl.DataFrame, label: str) -> pl.DataFrame:
 
 
 def _covariates(described: pl.DataFrame, listed: str | None, label: str) -> list[str]:
-    names = (
-        [attribute(described, n, "--covariates").name for n in listed.split(",")] if listed else []
-    )
+    columns = listed_attributes(described, listed, "--covariates") if listed else []
+    names = [column.name for column in columns]
     if label in names:
         raise UserError(f"--covariates: {label} is the label, so it cannot also be an input.")
     return list(dict.fromkeys(names))

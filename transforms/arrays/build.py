@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from ...warehouse.datasets import attribute, attributes
+from ...warehouse.datasets import attributes, combined, listed_attributes
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.queries import sql_file
 from ...warehouse.readers.matrix import Matrix
@@ -98,8 +98,7 @@ def _orient(
 def _replicate_groups(described: pl.DataFrame, names: str | None) -> pl.Expr:
     if not names:
         return pl.lit(None, pl.String)
-    parts = [attribute(described, name, "--replicates-by") for name in names.split(",")]
-    return pl.concat_str(parts, separator="/")
+    return pl.lit(combined(listed_attributes(described, names, "--replicates-by")))
 
 
 def _stored(job: FeatureJob, marker: str, columns: str, table: str, order: str) -> pl.DataFrame:
