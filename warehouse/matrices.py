@@ -12,6 +12,7 @@ from .messages import UserError
 from .store import Located, Run, Warehouse
 
 MOST_CELLS = 1_000_000_000
+_INCLUDED = "SELECT sample FROM feature_samples WHERE exclusion IS NULL ORDER BY sample"
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,19 @@ def pivot(
     return warehouse.fetch(scatter, indexed, runs, **axes)
 
 
+def included_samples(warehouse: Warehouse, run: Run) -> pl.DataFrame:
+    """The `sample` of each row of a feature run's matrix."""
+    return warehouse.frame(_INCLUDED, [run])
+
+
+def feature_columns(warehouse: Warehouse, run: Run) -> pl.DataFrame:
+    """The `marker` and `feature` of each column of a feature run's matrix."""
+    return warehouse.frame("SELECT marker, feature FROM feature_columns ORDER BY position", [run])
+
+
 def load_features(warehouse: Warehouse, run: Run) -> FeatureMatrix:
     """A feature run's matrix, zero-filled, without the samples that it excluded."""
-    rows = warehouse.frame(_INCLUDED, [run])
-    columns = warehouse.frame(
-        "SELECT marker, feature FROM feature_columns ORDER BY position", [run]
-    )
+    rows, columns = included_samples(warehouse, run), feature_columns(warehouse, run)
     return _load(warehouse, "features", [run], rows, columns, 0.0)
 
 
@@ -81,6 +89,14 @@ def load_measurements(warehouse: Warehouse, runs: Sequence[Run]) -> FeatureMatri
         runs,
     )
     return _load(warehouse, "measurements", runs, rows, columns, np.nan)
+
+
+def load_distances(warehouse: Warehouse, run: Run, distance: str, samples: pl.Series) -> np.ndarray:
+    """A column of an ecology run's `sample_distances`, as the square matrix of these samples."""
+    query = f"SELECT sample_a, sample_b, {distance} AS value FROM sample_distances"
+    rows, columns = samples.to_frame("sample_a"), samples.to_frame("sample_b")
+    half = pivot(warehouse, query, [run], rows=rows, columns=columns, absent=0.0)
+    return half + half.T
 
 
 def feature_attributes(warehouse: Warehouse, run: Run) -> tuple[pl.DataFrame, list[Run]]:
@@ -101,9 +117,6 @@ def feature_attributes(warehouse: Warehouse, run: Run) -> tuple[pl.DataFrame, li
         pl.when(rest.drop_nulls().n_unique() == 1).then(rest.drop_nulls().first())
     )
     return agreed.rename(lambda name: name.removeprefix(":")).sort("sample"), sources
-
-
-_INCLUDED = "SELECT sample FROM feature_samples WHERE exclusion IS NULL ORDER BY sample"
 
 
 def _load(

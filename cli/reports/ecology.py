@@ -5,7 +5,7 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from ...warehouse.datasets import as_numbers
-from ...warehouse.matrices import pivot
+from ...warehouse.matrices import load_distances
 from ...warehouse.messages import count, some
 from . import figures
 from .figures import MANY, by_group, colour, figure, legend, name_rows, name_ticks, short
@@ -123,20 +123,13 @@ def _distance_map(page: Page, points: pl.DataFrame, by: str | None) -> None:
     step = -(-points.height // MOST_MAPPED)
     groups = by_group(points.sort("x").gather_every(step), MOST_NAMED)
     names = pl.concat(members["sample"] for _, members in groups).to_frame()
-    half = pivot(
-        page.warehouse,
-        "SELECT sample_a, sample_b, bray_curtis AS value FROM sample_distances",
-        [page.run],
-        rows=names.select(sample_a="sample"),
-        columns=names.select(sample_b="sample"),
-        absent=0.0,
-    )
+    distances = load_distances(page.warehouse, page.run, "bray_curtis", names["sample"])
     order = f"by {by}, then by PCo 1" if len(groups) > 1 else "by PCo 1"
     thinned = f" One sample in {step} is shown." if step > 1 else ""
     caption = f"Bray-Curtis distance between samples, ordered {order}.{thinned}"
     made = figure(page, "distances", caption, 5.4, 7)
     axes = made.subplots()
-    image = axes.imshow(half + half.T, vmin=0, vmax=1, interpolation="none")
+    image = axes.imshow(distances, vmin=0, vmax=1, interpolation="none")
     made.colorbar(image, label="Bray-Curtis distance (0 is identical)", shrink=0.7)
     sizes = np.array([members.height for _, members in groups])
     for axis, angle in ((axes.xaxis, 90), (axes.yaxis, 0)):

@@ -9,7 +9,7 @@ import polars as pl
 from ...transforms.arrays.swaps import refuse_outdated_swaps
 from ...transforms.features import build_features
 from ...warehouse.datasets import as_numbers, attribute, listed_attributes, select
-from ...warehouse.matrices import feature_attributes, pivot
+from ...warehouse.matrices import feature_attributes, feature_columns, pivot
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
 from ...warehouse.readers.numbers import MISSING
@@ -153,9 +153,7 @@ def load_study(warehouse: Warehouse, dataset: str, question: Question) -> Study:
     if coarser := labelling.coarser_groupings(described, labels, groups):
         note(f"For a harder test, --group could hold out more at a time: {some(coarser)}.")
 
-    columns = warehouse.frame(
-        "SELECT marker, feature FROM feature_columns ORDER BY position", [features]
-    )
+    columns = feature_columns(warehouse, features)
     extra = _covariates(described, question.covariates, labels.name)
     columns = pl.concat(
         [columns, pl.DataFrame({"feature": extra}, {"feature": pl.String})], how="diagonal"

@@ -5,7 +5,7 @@ import polars as pl
 
 from ...warehouse.commit import build
 from ...warehouse.draft import Draft
-from ...warehouse.matrices import FeatureMatrix, load_features
+from ...warehouse.matrices import FeatureMatrix, included_samples, load_features
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
 from ...warehouse.readers.matrix import coded
@@ -38,8 +38,7 @@ def describe_communities(warehouse: Warehouse, features: Run, *, name: str | Non
 
 
 def _require_few(warehouse: Warehouse, features: Run) -> None:
-    query = "SELECT count(*) FROM feature_samples WHERE exclusion IS NULL"
-    ((samples,),) = warehouse.rows(query, [features])
+    samples = included_samples(warehouse, features).height
     if samples > MOST_SAMPLES:
         raise UserError(
             f"Distances between {samples:,} samples are past the limit of {MOST_SAMPLES:,} "

@@ -5,7 +5,7 @@ import polars as pl
 from ...warehouse.commit import build
 from ...warehouse.datasets import attribute, attribute_runs
 from ...warehouse.draft import Draft
-from ...warehouse.matrices import feature_attributes, pivot
+from ...warehouse.matrices import feature_attributes, load_distances
 from ...warehouse.provenance import Plan
 from ...warehouse.store import Run, Warehouse
 from ..fingerprints.naming import write_groups
@@ -31,16 +31,9 @@ def cluster_samples(
     def fill(draft: Draft) -> None:
         counted_by = _libraries(warehouse, ecology, library)
         names = warehouse.frame("SELECT DISTINCT sample FROM diversity ORDER BY 1", [ecology])
-        upper = pivot(
-            warehouse,
-            f"SELECT sample_a, sample_b, {distance} AS value FROM sample_distances",
-            [ecology],
-            rows=names.select(sample_a="sample"),
-            columns=names.select(sample_b="sample"),
-            absent=0.0,
-        )
+        distances = load_distances(warehouse, ecology, distance, names["sample"])
         leaves = names.with_columns(role=pl.lit("sample"))
-        groups = write_tree(draft, cluster_distances(upper + upper.T), leaves, cut=cut)
+        groups = write_tree(draft, cluster_distances(distances), leaves, cut=cut)
         write_groups(draft, leaves.with_columns(group_id=groups), counted_by, {})
 
     plan = Plan(
