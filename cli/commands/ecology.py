@@ -33,22 +33,13 @@ def ecology(
     name: Name = None,
 ) -> None:
     """Measure profiles' diversity and distances, and find their principal coordinates."""
-    from ...models.ecology.analysis import describe_communities
+    from ...models.ecology.analysis import describe_communities, profile_features
     from ...models.jobs import workers
-    from ...transforms.features import build_features
-    from ...warehouse.datasets import data_runs
 
     if features and where:
         raise UserError("--features fixes the samples. Give --where to `features` instead.")
     with writing() as warehouse, workers(jobs=jobs):
-        data_runs(warehouse, dataset, "ingest-profiles")
-        source = (
-            warehouse.run(features, "features")
-            if features
-            else build_features(warehouse, dataset, where=where)
-        )
-        if source.dataset != dataset:
-            raise UserError(f"Run {features!r} is of the dataset {source.dataset!r}. Name that.")
+        source = profile_features(warehouse, dataset, features=features, where=where)
         run = describe_communities(warehouse, source, name=name)
         for title, query in (("Median diversity", DIVERSITY), ("PCoA, share of variation", AXES)):
             table = warehouse.frame(query, [run])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -87,15 +86,13 @@ def rm(
 @app.command()
 def check() -> None:
     """Verify every run's files and lineage, clear abandoned staging, and rebuild the catalog."""
-    from ...warehouse.catalog import ensure_catalog
+    from ...warehouse.catalog import rebuild_catalog
     from ...warehouse.maintenance import problems
     from ...warehouse.staging import sweep
 
     with reading() as warehouse:
         sweep(warehouse.root)
-        with suppress(OSError):  # a read-only warehouse keeps its catalog
-            (warehouse.root / ".catalog").unlink()
-            ensure_catalog(warehouse)
+        rebuild_catalog(warehouse)
         if found := problems(warehouse):
             print(*found, sep="\n")
             raise UserError(

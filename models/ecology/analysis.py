@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from ...transforms.features import build_features
 from ...warehouse.commit import build
+from ...warehouse.datasets import data_runs
 from ...warehouse.draft import Draft
 from ...warehouse.matrices import FeatureMatrix, included_samples, load_features
 from ...warehouse.messages import UserError, count, note, some
@@ -15,6 +17,19 @@ from .diversity import diversity
 from .pcoa import pcoa
 
 MOST_SAMPLES = 10_000
+
+
+def profile_features(
+    warehouse: Warehouse, dataset: str, *, features: str | None, where: str | None
+) -> Run:
+    """The named feature run of a dataset of profiles, or else its default features."""
+    data_runs(warehouse, dataset, "ingest-profiles")
+    if not features:
+        return build_features(warehouse, dataset, where=where)
+    run = warehouse.run(features, "features")
+    if run.dataset != dataset:
+        raise UserError(f"Run {features!r} is of the dataset {run.dataset!r}. Name that.")
+    return run
 
 
 def describe_communities(warehouse: Warehouse, features: Run, *, name: str | None) -> Run:
