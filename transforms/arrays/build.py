@@ -14,6 +14,7 @@ from . import probes, quality, signals
 from .normalization import Baseline, fit_baseline, normalize
 from .quantiles import quantiles
 from .recipe import Recipe
+from .swaps import dye_swaps, refuse_swaps
 
 _PERCENTILES = np.arange(0, 101, 5)
 
@@ -85,11 +86,11 @@ def _orient(
                 "Ingest both in one form."
             )
     if signal.is_two_colour:
-        swaps, reference = signals.dye_swaps(described, reference)
+        swaps, reference = dye_swaps(described, reference)
     elif reference:
         raise UserError("--reference is for ratios of two colours. Leave it out.")
     elif signal.channel:
-        signals.refuse_swaps(described)
+        refuse_swaps(described)
     row = {"marker": marker, "signal": signal.words, "reference": reference}
     job.draft.write("array_signals", [row])
     return swaps

@@ -7,9 +7,8 @@ import polars as pl
 
 from ...warehouse.engine import literal
 from ...warehouse.matrices import pivot
-from ...warehouse.messages import UserError, count, note, some
+from ...warehouse.messages import UserError, some
 from ...warehouse.queries import sql_file
-from ...warehouse.readers.targets import common_reference, dyes
 from ..selection import FeatureJob
 from .loess import loess
 from .recipe import Recipe
@@ -114,39 +113,3 @@ def _channel_query(signal: Signal, colour: int) -> str:
 def _log_linear(row: np.ndarray, offset: float) -> np.ndarray:
     shifted = np.maximum(row, 0) + offset
     return np.log2(shifted if offset else np.maximum(shifted, row[row > 0].min(initial=2) / 2))
-
-
-def dye_swaps(described: pl.DataFrame, reference: str | None) -> tuple[np.ndarray, str | None]:
-    """Which arrays hold the reference in red, and its name, which is found if it is not given."""
-    colours = dyes(described.to_dict())
-    if colours is None:
-        if reference:
-            raise UserError(
-                f"No sheet says which colour holds the reference {reference!r}. Give "
-                "`ingest samples` a targets file, with FileName, Cy3 and Cy5 columns."
-            )
-        note("Ratios are red over green. For dye swaps, ingest a sheet with Cy3 and Cy5 columns.")
-        return np.zeros(described.height, bool), None
-    green, red = colours
-    reference = (reference or common_reference(green, red) or "").lower()
-    is_swap, is_plain = ((dye == reference).fill_null(False) for dye in (red, green))
-    if lacking := described["sample"].filter(~(is_swap | is_plain)).to_list():
-        named = f"the reference {reference!r}" if reference else "a reference that all share"
-        raise UserError(
-            f"Neither Cy3 nor Cy5 is {named} for {some(lacking)}. Correct the targets file, "
-            "select arrays with --where, or use one colour with `features --channel`."
-        )
-    swaps = (is_swap & ~is_plain).to_numpy()
-    note(f"Ratios are against {reference!r}, with {count(int(swaps.sum()), 'dye swap')}.")
-    return swaps, reference
-
-
-def refuse_swaps(described: pl.DataFrame) -> None:
-    """One channel of arrays with dye swaps would mix the targets with their reference."""
-    colours = dyes(described.to_dict())
-    reference = colours and common_reference(*colours)
-    if colours and reference and (colours[1] == reference).drop_nulls().n_unique() > 1:
-        raise UserError(
-            f"The reference {reference!r} is red on some arrays and green on others, so one "
-            "channel would mix it with the targets. Leave out --channel, or select with --where."
-        )

@@ -1,7 +1,10 @@
-"""Whether a feature run's dye swaps are still those of the dataset's sheets."""
+"""Dye swaps: which arrays hold the reference in red, as the dataset's sheets say."""
+
+import numpy as np
+import polars as pl
 
 from ...warehouse.datasets import attribute_runs, attributes
-from ...warehouse.messages import UserError, some
+from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers.targets import common_reference, dyes
 from ...warehouse.store import Run, Warehouse
 
@@ -10,6 +13,42 @@ _RATIOS = (
     " JOIN feature_members USING (sample, marker) JOIN array_signals USING (marker)"
     " WHERE signal LIKE '%two colours%' ORDER BY ALL"
 )
+
+
+def dye_swaps(described: pl.DataFrame, reference: str | None) -> tuple[np.ndarray, str | None]:
+    """Which arrays hold the reference in red, and its name, which is found if it is not given."""
+    colours = dyes(described.to_dict())
+    if colours is None:
+        if reference:
+            raise UserError(
+                f"No sheet says which colour holds the reference {reference!r}. Give "
+                "`ingest samples` a targets file, with FileName, Cy3 and Cy5 columns."
+            )
+        note("Ratios are red over green. For dye swaps, ingest a sheet with Cy3 and Cy5 columns.")
+        return np.zeros(described.height, bool), None
+    green, red = colours
+    reference = (reference or common_reference(green, red) or "").lower()
+    is_swap, is_plain = ((dye == reference).fill_null(False) for dye in (red, green))
+    if lacking := described["sample"].filter(~(is_swap | is_plain)).to_list():
+        named = f"the reference {reference!r}" if reference else "a reference that all share"
+        raise UserError(
+            f"Neither Cy3 nor Cy5 is {named} for {some(lacking)}. Correct the targets file, "
+            "select arrays with --where, or use one colour with `features --channel`."
+        )
+    swaps = (is_swap & ~is_plain).to_numpy()
+    note(f"Ratios are against {reference!r}, with {count(int(swaps.sum()), 'dye swap')}.")
+    return swaps, reference
+
+
+def refuse_swaps(described: pl.DataFrame) -> None:
+    """One channel of arrays with dye swaps would mix the targets with their reference."""
+    colours = dyes(described.to_dict())
+    reference = colours and common_reference(*colours)
+    if colours and reference and (colours[1] == reference).drop_nulls().n_unique() > 1:
+        raise UserError(
+            f"The reference {reference!r} is red on some arrays and green on others, so one "
+            "channel would mix it with the targets. Leave out --channel, or select with --where."
+        )
 
 
 def refuse_outdated_swaps(warehouse: Warehouse, features: Run) -> None:
