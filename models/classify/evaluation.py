@@ -13,7 +13,7 @@ from .model import Answers, Choice, Model, answers, fit, not_converged
 from .preparation import learns_nothing, prepare
 from .recipe import Recipe, Setting
 from .samples import Samples, average, codes
-from .search import knn_trials, svm_trials
+from .search import group_hits, knn_trials, svm_trials
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,13 @@ def tested(
         _, first, replicates = np.unique(pools[rows], return_index=True, return_counts=True)
         rows, values = rows[first], average(values, codes(pools[rows]))
     return Fold(repeat, fold, model.choice, rows, replicates, model.predict(values))
+
+
+def hits_by_group(samples: Samples, alternatives: list[Tests]) -> Floats:
+    """Alternative × group: how many tests were right. All must have tested the same rows."""
+    rows = alternatives[0].rows
+    groups, actual = codes(samples.groups[rows]), samples.classes[rows]
+    return np.array([group_hits(groups, tests.predicted == actual) for tests in alternatives])
 
 
 def permuted_accuracies(samples: Samples, recipe: Recipe, design: Design, times: int) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .arrays import Flags, Floats, Ints
-from .evaluation import Design, Fold, Tests, tested
+from .evaluation import Design, Fold, Tests, hits_by_group, tested
 from .model import fit_best
 from .recipe import Recipe, Selection
-from .samples import ATTRIBUTE, Samples, codes
-from .search import group_hits, search, ties
+from .samples import ATTRIBUTE, Samples
+from .search import search, ties
 
 
 class MarkerSet(NamedTuple):
@@ -76,9 +76,7 @@ def compare(
     nested = [folds[smallest_as_good(hits, sizes)] for folds, hits in results]
 
     tests = [Tests.of([folds[index] for folds, _ in results]) for index in range(len(pairs))]
-    rows = tests[0].rows
-    groups = codes(samples.groups[rows])
-    hits = np.array([group_hits(groups, t.predicted == samples.classes[rows]) for t in tests])
+    hits = hits_by_group(samples, tests)
     tied, chosen = ties(hits), smallest_as_good(hits, sizes)
     entries = [
         Entry(*pair, tests[index], bool(tied[index]), index == chosen)

@@ -8,12 +8,12 @@ import numpy as np
 from ..jobs import run_jobs
 from .arrays import Flags, Floats, Ints
 from .elimination import Elimination, eliminate, panel, rank
-from .evaluation import Design, Fold, Tests, tested
+from .evaluation import Design, Fold, Tests, hits_by_group, tested
 from .folds import mixed
 from .markers import smallest_as_good
 from .recipe import Selection
 from .samples import Samples, codes
-from .search import group_hits, ties
+from .search import ties
 
 INNER_FOLDS = 5
 
@@ -111,10 +111,8 @@ def _choose(samples: Samples, rule: Rule, design: Design) -> int:
 
 def _curve(samples: Samples, rule: Rule, by_fold: list[list[Fold]]) -> Curve:
     tests = [Tests.of(list(folds)) for folds in zip(*by_fold, strict=True)]
-    rows = tests[0].rows
-    groups = codes(samples.groups[rows])
-    hits = np.array([group_hits(groups, each.predicted == samples.classes[rows]) for each in tests])
-    return Curve(tests, ties(hits), _pick(rule, hits, len(rows)))
+    hits = hits_by_group(samples, tests)
+    return Curve(tests, ties(hits), _pick(rule, hits, len(tests[0].rows)))
 
 
 def _pick(rule: Rule, hits: Floats, tests: int) -> int:
