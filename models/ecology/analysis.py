@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from ...transforms.features import build_features
+from ...warehouse.columns import coded
 from ...warehouse.commit import build
 from ...warehouse.datasets import data_runs
 from ...warehouse.draft import Draft
 from ...warehouse.matrices import FeatureMatrix, included_samples, load_features
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
-from ...warehouse.readers.matrix import coded
 from ...warehouse.store import Run, Warehouse
 from .distances import distances, square
 from .diversity import diversity

@@ -5,10 +5,10 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
+from ...warehouse.columns import coded
 from ...warehouse.commit import build
 from ...warehouse.draft import Draft
 from ...warehouse.provenance import Plan
-from ...warehouse.readers.matrix import coded
 from ...warehouse.store import Run, Warehouse
 from .call_options import CallOptions
 from .calling import ProbeCalls, call_probes, stacked

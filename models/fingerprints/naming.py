@@ -5,8 +5,8 @@ from itertools import takewhile
 import numpy as np
 import polars as pl
 
+from ...warehouse.columns import coded
 from ...warehouse.draft import Draft
-from ...warehouse.readers.matrix import coded
 from ...warehouse.readers.taxonomy import Lineage
 from .bits import distinct
 from .codes import N

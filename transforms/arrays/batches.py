@@ -8,8 +8,9 @@ from threading import Lock
 import numpy as np
 import polars as pl
 
+from ...warehouse.columns import coded
 from ...warehouse.intake import Batch
-from ...warehouse.readers.matrix import ATTRIBUTES, Matrix, coded
+from ...warehouse.readers.matrix import ATTRIBUTES, Matrix
 from ...warehouse.readers.scans import FULL_SCALE, Scan
 
 

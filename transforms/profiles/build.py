@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ...warehouse.columns import coded
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.queries import sql_file
-from ...warehouse.readers.matrix import coded
 from ..selection import FeatureJob
 from . import binning, noise
 from .blocks import plan_blocks

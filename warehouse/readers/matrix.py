@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from ..columns import coded, distinct
 from ..messages import note, some
 from .descriptive import describes_features, describes_samples
 from .grid import key
@@ -51,12 +52,6 @@ class Matrix:
             "value": pl.Series(self.values.ravel(), nan_to_null=True),
         }
         return pl.DataFrame(cells).with_columns(marker=pl.lit(marker, pl.Enum([marker])))
-
-
-def coded(names: Sequence[str] | pl.Series, indexes: np.ndarray | pl.Series) -> pl.Series:
-    """`names[indexes]` as an Enum, which is small and quick to write."""
-    text = pl.Series(names, dtype=pl.String)
-    return text.cast(pl.Enum(text.unique(maintain_order=True))).gather(indexes)
 
 
 def read_matrix(
@@ -182,19 +177,6 @@ def _orientation(table: Table, corner: int, rows: list[str], columns: list[str])
 
 def _pick(items: list, mask: np.ndarray) -> list:
     return [item for item, keep in zip(items, mask, strict=True) if keep]
-
-
-def distinct(names: list[str]) -> list[str]:
-    """The names, with " (2)" and so on after each that repeats."""
-    taken: dict[str, None] = {}
-    times = Counter()
-    for name in names:
-        candidate = name
-        while candidate in taken:
-            times[name] += 1
-            candidate = f"{name} ({times[name] + 1})"
-        taken[candidate] = None
-    return list(taken)
 
 
 def _long(table: Table, samples: list[str], described: list[tuple[str, pl.Series]]) -> pl.DataFrame:

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from ..columns import distinct
 from ..matrices import feature_attributes, load_features
-from ..readers.matrix import distinct
 from ..store import Run, Warehouse
 from .text_tables import write_csv
 
