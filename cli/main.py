@@ -40,7 +40,7 @@ app.add_typer(ingest, name="ingest")
 for module in (profiles, arrays, tracks, sheets, fingerprints):
     ingest.add_typer(module.ingest)
 for module in (
-    *(demo, features, classify, panels, arrays, ecology, fingerprints, transcripts),
+    *(demo, features, classify, panels, ecology, fingerprints, transcripts),
     *(query, runs, report, export),
 ):
     app.add_typer(module.app)

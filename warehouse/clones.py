@@ -11,7 +11,7 @@ import polars as pl
 from .clone_names import align, match_names, require_names
 from .draft import Draft
 from .ingest import ingest_reference
-from .messages import UserError, count, note, some
+from .messages import count, file_error, note, some
 from .readers.controls import read_controls
 from .readers.sequences import read_sequences
 from .store import Warehouse
@@ -60,9 +60,11 @@ def ingest_probes(warehouse: Warehouse, dataset: str, path: Path, name: str | No
         records = read_sequences(path)
         for record in records:
             if len(record.sequence) > MOST_PROBE_BASES:
-                raise UserError(
-                    f"{path}, line {record.line}: {record.name!r} has over {MOST_PROBE_BASES} "
-                    "bases, the limit for a probe. Clones' sequences go to `ingest sequences`."
+                raise file_error(
+                    path,
+                    record.line,
+                    f"{record.name!r} has over {MOST_PROBE_BASES} "
+                    "bases, the limit for a probe. Clones' sequences go to `ingest sequences`.",
                 )
         names = [record.name for record in records]
         if arrayed := _arrayed(warehouse, dataset)[1]:

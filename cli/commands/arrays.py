@@ -7,7 +7,6 @@ import typer
 
 from ..session import Dataset, Dates, Descriptive, Files, Name, Prefix, SamplesIn, names, writing
 
-app = typer.Typer()
 ingest = typer.Typer()
 
 

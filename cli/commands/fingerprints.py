@@ -98,11 +98,11 @@ def call(
     """Turn clones' intensities into fingerprints of 0, 1 and N."""
     from ...models.fingerprints import call_run
     from ...models.jobs import workers
-    from .fingerprints_output import show_calls
+    from .fingerprints_output import print_calls
 
     with writing() as warehouse, workers(**vars(pool)):
         options = CallOptions(method=method, **vars(calling))
-        show_calls(warehouse, call_run.call(warehouse, dataset, options, name=name))
+        print_calls(warehouse, call_run.call(warehouse, dataset, options, name=name))
 
 
 @app.command()
@@ -125,14 +125,14 @@ def compare_calls(
     """Score all six calling methods, and say which to use."""
     from ...models.fingerprints import compare_calls_run
     from ...models.jobs import workers
-    from .fingerprints_output import show_method_scores
+    from .fingerprints_output import print_method_scores
 
     with writing() as warehouse, workers(**vars(pool)):
         options = CallOptions(**vars(calling))
         run = compare_calls_run.compare_calls(
             warehouse, dataset, options, truth=truth, rooted=not unrooted, seed=seed, name=name
         )
-        show_method_scores(warehouse, run)
+        print_method_scores(warehouse, run)
 
 
 @app.command()
@@ -168,7 +168,7 @@ def cluster(
     """Build a UPGMA tree of clones' fingerprints or samples' profiles, and group its leaves."""
     from ...models.ecology.sample_tree import cluster_samples
     from ...models.fingerprints import cluster_run
-    from .fingerprints_output import show_clusters
+    from .fingerprints_output import print_clusters
 
     with writing() as warehouse:
         given = warehouse.run(source, "call", "ecology", "features")
@@ -189,7 +189,7 @@ def cluster(
                 max_distance=max_distance,
                 name=name,
             )
-        show_clusters(warehouse, run)
+        print_clusters(warehouse, run)
 
 
 @app.command()
@@ -207,7 +207,7 @@ def compare_trees(
 ) -> None:
     """Measure how far two trees agree: agree, symdiff, agd1 and AgD."""
     from ...models.fingerprints import compare_trees_run
-    from .fingerprints_output import show_agreement
+    from .fingerprints_output import print_agreement
 
     with writing(create=True) as warehouse:
         run = compare_trees_run.compare_trees(
@@ -219,4 +219,4 @@ def compare_trees(
             collapse=collapse,
             name=name,
         )
-        show_agreement(warehouse, run)
+        print_agreement(warehouse, run)

@@ -11,7 +11,7 @@ SHOWN_GROUPS = 10
 SHOWN_LIBRARIES = 8
 
 
-def show_calls(warehouse: Warehouse, run: Run) -> None:
+def print_calls(warehouse: Warehouse, run: Run) -> None:
     problems = (
         "SELECT problem, list(probe ORDER BY position) FROM probe_rules WHERE problem NOT NULL"
     )
@@ -26,7 +26,7 @@ def show_calls(warehouse: Warehouse, run: Run) -> None:
     )
 
 
-def show_method_scores(warehouse: Warehouse, run: Run) -> None:
+def print_method_scores(warehouse: Warehouse, run: Run) -> None:
     _print_confusion(warehouse, run)
     query = "SELECT * EXCLUDE (run) FROM method_scores"
     scores = warehouse.frame(query, [run])
@@ -48,7 +48,7 @@ def show_method_scores(warehouse: Warehouse, run: Run) -> None:
     )
 
 
-def show_clusters(warehouse: Warehouse, run: Run) -> None:
+def print_clusters(warehouse: Warehouse, run: Run) -> None:
     query = "SELECT role, count(*) FROM tree_leaves WHERE node NOT NULL GROUP BY role ORDER BY role"
     roles = dict(warehouse.rows(query, [run]))
     groups = warehouse.frame(
@@ -70,7 +70,7 @@ def show_clusters(warehouse: Warehouse, run: Run) -> None:
     note(f"For Newick and NEXUS files: microprint export DIR --run {run.name}")
 
 
-def show_agreement(warehouse: Warehouse, run: Run) -> None:
+def print_agreement(warehouse: Warehouse, run: Run) -> None:
     figures = _metrics(warehouse, run)
     names = ("leaves", "agree", "symdiff", "agd1", "agd")
     print_table(names, [[figures[name] for name in names]], digits=8)

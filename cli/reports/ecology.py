@@ -9,7 +9,7 @@ from ...warehouse.matrices import load_distances
 from ...warehouse.messages import count, some
 from . import figures
 from .figures import MANY, by_group, colour, figure, legend, name_rows, name_ticks, short
-from .groups import marking_attribute, with_groups
+from .groups import marking_attribute, with_group_column
 from .methods import DISTANCES
 from .page import Page, sql
 
@@ -29,7 +29,7 @@ def ecology(page: Page) -> None:
     page.title = "Diversity and ordination"
     marked_by = marking_attribute(page)
     rows = page.frame("SELECT * FROM diversity WHERE run = $run ORDER BY marker, sample")
-    rows = with_groups(page, rows, marked_by)
+    rows = with_group_column(page, rows, marked_by)
     by = marked_by if len(by_group(rows, MOST_GROUPS)) > 1 else None
     values = {"attributes": [by] if by else []}
     page.section("Diversity")
@@ -42,7 +42,7 @@ def ecology(page: Page) -> None:
     )
 
     page.section("Principal coordinates")
-    scores = with_groups(page, page.frame(sql("pcoa_points")), marked_by)
+    scores = with_group_column(page, page.frame(sql("pcoa_points")), marked_by)
     if scores.height:
         shares = _ordination(page, scores, marked_by)
         page.answer += f" Two principal coordinates hold {shares:.0%} of the Bray-Curtis variation."

@@ -29,7 +29,7 @@ def replicate_attributes(page: Page) -> list[str]:
     return sorted(spelled or set(_last_used(page, "group", known)))
 
 
-def with_groups(page: Page, rows: pl.DataFrame, name: str | None) -> pl.DataFrame:
+def with_group_column(page: Page, rows: pl.DataFrame, name: str | None) -> pl.DataFrame:
     """Add the column `group`: the value that each row's `sample` has for that attribute."""
     groups = page.frame(sql("groups"), attributes=[name] if name else [])
     return rows.join(groups, on="sample", how="left", maintain_order="left")

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ...warehouse.messages import count
 from .figures import COLOURS, GREY, NO_GROUP, by_group, colour, figure, legend, segments, short
-from .groups import marking_attribute, with_groups
+from .groups import marking_attribute, with_group_column
 from .page import Page, sql
 
 MOST_SAMPLES = 200
@@ -19,7 +19,7 @@ def overlaid_profiles(page: Page, markers: list[str]) -> None:
     """One row a marker: all of it, and a close-up of its busiest bins if it has many."""
     by = marking_attribute(page)
     peaks = page.frame(sql("overlaid_peaks"), markers=markers, most=MOST_SAMPLES)
-    peaks = with_groups(page, peaks, by)
+    peaks = with_group_column(page, peaks, by)
     bins = page.frame(sql("overlaid_bins"), markers=markers)
     has_close_ups = max(bins.group_by("marker").len()["len"]) > LEGIBLE_BINS
     groups = by_group(peaks, len(COLOURS))

@@ -9,7 +9,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from ...warehouse.messages import UserError, count
 from .figures import MANY, ORANGE, VERMILION, by_group, figure, name_ticks, segments, short
-from .groups import marking_attribute, with_groups
+from .groups import marking_attribute, with_group_column
 from .methods import DISTANCES
 from .page import Page, sql
 
@@ -60,7 +60,7 @@ def _clone_tree(page: Page, leaves: pl.DataFrame, groups: pl.DataFrame) -> None:
 
 def _sample_tree(page: Page, leaves: pl.DataFrame, groups: pl.DataFrame) -> None:
     by = marking_attribute(page)
-    marked = with_groups(page, _thinned(leaves), by).with_row_index("row")
+    marked = with_group_column(page, _thinned(leaves), by).with_row_index("row")
     levels = by_group(marked, MOST_COLUMNS)
     cells = np.zeros((marked.height, len(levels)), np.uint8)
     for column, (_, rows) in enumerate(levels):
