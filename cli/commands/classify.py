@@ -34,8 +34,8 @@ def train(
 ) -> None:
     """Measure how well an attribute can be predicted, and store a model that predicts it."""
     from ...models.classify.recipe import Recipe
+    from ...models.classify.runs.train import train
     from ...models.classify.study import Question
-    from ...models.classify.train import train
     from ...models.jobs import workers
 
     question = Question(**vars(study), **vars(scoring))
@@ -55,7 +55,7 @@ def predict(
     name: session.Name = None,
 ) -> None:
     """Label samples with a stored model, or say that they are unlike its library."""
-    from ...models.classify.predict import predict
+    from ...models.classify.runs.predict import predict
 
     with session.writing() as warehouse:
         run = predict(
@@ -81,8 +81,8 @@ def tune(
 ) -> None:
     """Map an SVM's score over C and gamma. The peak is optimistic: `train` gives the accuracy."""
     from ...models.classify.recipe import Recipe
+    from ...models.classify.runs.tune import tune
     from ...models.classify.study import Question
-    from ...models.classify.tune import tune
     from ...models.jobs import workers
 
     question = Question(**vars(study))
@@ -112,7 +112,7 @@ def compare_markers(
     name: session.Name = None,
 ) -> None:
     """Score every combination of markers, and find the smallest that is as good as the best."""
-    from ...models.classify.comparison import compare_markers
+    from ...models.classify.runs.comparison import compare_markers
     from ...models.classify.study import Question
     from ...models.jobs import workers
 

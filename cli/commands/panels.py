@@ -54,7 +54,7 @@ def rank_features(
     name: session.Name = None,
 ) -> None:
     """Rank features by recursive elimination, and find the smallest panel that keeps accuracy."""
-    from ...models.classify.ranking import rank_features
+    from ...models.classify.runs.ranking import rank_features
     from ...models.classify.study import Question
     from ...models.jobs import workers
 
@@ -85,8 +85,8 @@ def ablate(
     name: session.Name = None,
 ) -> None:
     """Measure accuracy on arrays with and without normalization and averaging."""
-    from ...models.classify.ablation import ablate
     from ...models.classify.recipe import Recipe
+    from ...models.classify.runs.ablation import ablate
     from ...models.classify.study import Question
     from ...models.jobs import workers
 
@@ -112,7 +112,7 @@ def compare_replicates(
 ) -> None:
     """Measure accuracy by number of library replicates, and of test replicates averaged."""
     from ...models.classify.recipe import Recipe
-    from ...models.classify.replication import compare_replicates
+    from ...models.classify.runs.replication import compare_replicates
     from ...models.classify.study import Question
     from ...models.jobs import workers
 
@@ -131,7 +131,7 @@ def sensitivity(
     name: session.Name = None,
 ) -> None:
     """Correlate each class's held-out sensitivity with numeric attributes."""
-    from ...models.classify.sensitivity import sensitivity
+    from ...models.classify.runs.sensitivity import sensitivity
 
     with session.writing() as warehouse:
         run = sensitivity(warehouse, model_run, session.names(against) or [], name=name)

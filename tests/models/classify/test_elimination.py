@@ -15,8 +15,8 @@ from microprint.models.classify.elimination import Elimination, eliminate, rank,
 from microprint.models.classify.evaluation import Design, evaluate
 from microprint.models.classify.panels import Rule, rank_in_folds, select_panel
 from microprint.models.classify.recipe import Recipe
+from microprint.models.classify.runs.sensitivity import correlation
 from microprint.models.classify.samples import ATTRIBUTE
-from microprint.models.classify.sensitivity import correlation
 
 
 def by_steps(samples, step=0.2, c=None):

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError
-from ...warehouse.store import Run, Warehouse
-from . import metrics
-from .arrays import Ints
-from .elimination import Elimination, panel, rank, schedule
-from .panels import Curve, Rule, rank_in_folds, select_panel
-from .preparation import suitable
-from .recipe import Selection, Selector
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError
+from ....warehouse.store import Run, Warehouse
+from .. import metrics
+from ..arrays import Ints
+from ..elimination import Elimination, panel, rank, schedule
+from ..panels import Curve, Rule, rank_in_folds, select_panel
+from ..preparation import suitable
+from ..recipe import Selection, Selector
+from ..study import Question, Study, load_study
 from .results import write_design, write_held_out
-from .study import Question, Study, load_study
 
 KIND = "rank-features"
 MOST_SAMPLES = 5000

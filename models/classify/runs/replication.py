@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError, count, note, some
-from ...warehouse.store import Run, Warehouse
-from .draws import by_replicates
-from .evaluation import Design, Tests
-from .labels import numbered
-from .metrics import measure
-from .recipe import Recipe
-from .study import Question, Study, load_study
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError, count, note, some
+from ....warehouse.store import Run, Warehouse
+from ..draws import by_replicates
+from ..evaluation import Design, Tests
+from ..labels import numbered
+from ..metrics import measure
+from ..recipe import Recipe
+from ..study import Question, Study, load_study
 
 
 def compare_replicates(

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ...warehouse.draft import Draft
-from ...warehouse.store import Run, Warehouse
-from .arrays import Floats, Ints
-from .confidence import Calibration
-from .forest import Forest
-from .kernels import Kernel
-from .knn import Neighbours
-from .labels import numbered
-from .lda import Discriminant
-from .model import Choice, Classifier, Model
-from .preparation import Preparation
-from .recipe import Selection, Setting
+from ....warehouse.draft import Draft
+from ....warehouse.store import Run, Warehouse
+from ..arrays import Floats, Ints
+from ..confidence import Calibration
+from ..forest import Forest
+from ..kernels import Kernel
+from ..knn import Neighbours
+from ..labels import numbered
+from ..lda import Discriminant
+from ..model import Choice, Classifier, Model
+from ..preparation import Preparation
+from ..recipe import Selection, Setting
+from ..samples import Samples
+from ..study import Study, load_values, marker_numbers
+from ..svm import Machine
 from .results import choice_row
-from .samples import Samples
-from .study import Study, load_values, marker_numbers
-from .svm import Machine
 
 _COLUMNS_IN_USE = (
     "SELECT marker, feature FROM ("

@@ -6,16 +6,16 @@ from typing import Any
 
 import polars as pl
 
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError, some
-from ...warehouse.store import Run, Warehouse
-from .copied_choices import chosen_markers
-from .markers import Entry, MarkerSet, compare, marker_sets, select_markers
-from .metrics import measure
-from .recipe import Recipe, Selection, Selector
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError, some
+from ....warehouse.store import Run, Warehouse
+from ..copied_choices import chosen_markers
+from ..markers import Entry, MarkerSet, compare, marker_sets, select_markers
+from ..metrics import measure
+from ..recipe import Recipe, Selection, Selector
+from ..study import Question, Study, load_study
 from .results import metric_rows, write_design, write_held_out
-from .study import Question, Study, load_study
 
 KIND = "compare-markers"
 MODELS = ("knn", "svm", "lda", "auto")

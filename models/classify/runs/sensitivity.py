@@ -6,14 +6,14 @@ import numpy as np
 import polars as pl
 from scipy.special import betainc
 
-from ...warehouse.commit import build
-from ...warehouse.datasets import as_numbers, attribute
-from ...warehouse.draft import Draft
-from ...warehouse.matrices import feature_attributes
-from ...warehouse.messages import UserError, count, note, some
-from ...warehouse.provenance import Plan
-from ...warehouse.store import Run, Warehouse
-from .metrics import Z
+from ....warehouse.commit import build
+from ....warehouse.datasets import as_numbers, attribute
+from ....warehouse.draft import Draft
+from ....warehouse.matrices import feature_attributes
+from ....warehouse.messages import UserError, count, note, some
+from ....warehouse.provenance import Plan
+from ....warehouse.store import Run, Warehouse
+from ..metrics import Z
 
 FEWEST_CLASSES = 4  # Fisher's interval needs them
 

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from ...transforms.features import rebuild_features
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError, some
-from ...warehouse.store import Run, Warehouse
-from ..jobs import run_jobs
-from . import metrics
-from .arrays import Flags
-from .evaluation import Design, Fold, Tests, tested
-from .model import fit
-from .recipe import Recipe
+from ....transforms.features import rebuild_features
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError, some
+from ....warehouse.store import Run, Warehouse
+from ...jobs import run_jobs
+from .. import metrics
+from ..arrays import Flags
+from ..evaluation import Design, Fold, Tests, tested
+from ..model import fit
+from ..recipe import Recipe
+from ..samples import Samples
+from ..study import Question, Study, load_study, load_values
 from .results import write_design
-from .samples import Samples
-from .study import Question, Study, load_study, load_values
 
 NORMALIZATIONS = ("none", "quantile", "mean", "iqr", "loess")
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from ...warehouse.draft import Draft
-from ...warehouse.messages import count
-from .evaluation import Design, Fold, Tests
-from .metrics import Metric, measure
-from .model import Choice
-from .study import Study
+from ....warehouse.draft import Draft
+from ....warehouse.messages import count
+from ..evaluation import Design, Fold, Tests
+from ..metrics import Metric, measure
+from ..model import Choice
+from ..study import Study
 
 
 def write_design(draft: Draft, study: Study, design: Design, model: str) -> None:

@@ -6,20 +6,20 @@ from importlib import import_module
 
 import numpy as np
 
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError, note
-from ...warehouse.store import Run, Warehouse
-from . import metrics
-from .confidence import calibrate, novelty_limit
-from .copied_choices import comparison_behind
-from .evaluation import Design, Tests, evaluate, is_quick, permuted_accuracies
-from .model import fit
-from .recipe import Recipe, Selection
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError, note
+from ....warehouse.store import Run, Warehouse
+from .. import metrics
+from ..confidence import calibrate, novelty_limit
+from ..copied_choices import comparison_behind
+from ..evaluation import Design, Tests, evaluate, is_quick, permuted_accuracies
+from ..model import fit
+from ..recipe import Recipe, Selection
+from ..samples import Samples
+from ..study import Question, Study, load_study
 from .results import write_design, write_held_out, write_metrics
-from .samples import Samples
 from .storage import write_model
-from .study import Question, Study, load_study
 
 # Runs that chose features from labels, and so can stand in for a feature run. Each module has
 # `reselect(warehouse, run, study) -> (Selection, Selector)`: what the run chose, for the stored

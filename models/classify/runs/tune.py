@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from ...warehouse.commit import build
-from ...warehouse.draft import Draft
-from ...warehouse.messages import UserError
-from ...warehouse.store import Run, Warehouse
-from .arrays import Floats
-from .evaluation import Design
-from .grid import best, search_grid
-from .kernels import Kernel
-from .preparation import prepare
-from .recipe import Recipe
+from ....warehouse.commit import build
+from ....warehouse.draft import Draft
+from ....warehouse.messages import UserError
+from ....warehouse.store import Run, Warehouse
+from ..arrays import Floats
+from ..evaluation import Design
+from ..grid import best, search_grid
+from ..kernels import Kernel
+from ..preparation import prepare
+from ..recipe import Recipe
+from ..study import Question, Study, load_study
 from .results import write_design
-from .study import Question, Study, load_study
 
 MOST_SAMPLES = 10_000
 MOST_POINTS = 10_000

@@ -3,20 +3,20 @@
 import numpy as np
 import polars as pl
 
-from ...transforms.features import replay_features
-from ...warehouse.commit import build
-from ...warehouse.datasets import attribute
-from ...warehouse.draft import Draft
-from ...warehouse.matrices import feature_attributes, pivot
-from ...warehouse.messages import count, note
-from ...warehouse.provenance import Plan
-from ...warehouse.store import Run, Warehouse
-from .arrays import Floats
-from .confidence import nearest
-from .labels import joined, numbered, relabelled
-from .samples import average
+from ....transforms.features import replay_features
+from ....warehouse.commit import build
+from ....warehouse.datasets import attribute
+from ....warehouse.draft import Draft
+from ....warehouse.matrices import feature_attributes, pivot
+from ....warehouse.messages import count, note
+from ....warehouse.provenance import Plan
+from ....warehouse.store import Run, Warehouse
+from ..arrays import Floats
+from ..confidence import nearest
+from ..labels import joined, numbered, relabelled
+from ..samples import average
+from ..study import load_values
 from .storage import Stored, read_model
-from .study import load_values
 
 
 def predict(
