@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from ...transforms.tracks import spans
+from ...transforms.tracks.checks import check_strands
 from ...transforms.tracks.load import input_runs, load_tracks
-from ...transforms.tracks.prepare import Prepared, Tracks, check_strands, prepare
+from ...transforms.tracks.prepare import Prepared, Tracks, prepare
 from ...transforms.tracks.signals import middles, row_means
 from ...transforms.tracks.stages import write_snr, write_stages
 from ...warehouse.commit import build

@@ -56,15 +56,25 @@ def draw(
 
 
 def screen(
-    features: np.ndarray, found: np.ndarray, label: np.ndarray, train: Trainer, *, folds: int
+    features: np.ndarray,
+    found: np.ndarray,
+    label: np.ndarray,
+    train: Trainer,
+    *,
+    folds: int,
+    most: int,
 ) -> Regions:
     """Score each region by a model trained without its fold, and keep those that score well.
 
-    With `folds` of 0, each region is a fold.
+    With `folds` of 0, each region is a fold. A model learns from about `most` probes of each
+    class: one that saw few gaps would call every gene expressed.
     """
     labels = spans.cover(found[label == 1], len(features)).astype(np.int8)
     fold = np.argsort(np.argsort(label, kind="stable")) % (folds or len(found))
-    jobs = [(features, labels, found, fold == each, train) for each in range(fold.max() + 1)]
+    jobs = []
+    for each in range(fold.max() + 1):
+        rest = [spans.thin(found[(fold != each) & (label == state)], most) for state in (0, 1)]
+        jobs.append((features, labels, np.vstack(rest), found[fold == each], train))
     accuracy = np.empty(len(found))
     for each, scores in enumerate(run_jobs(_held_out, jobs, label="Screening regions")):
         accuracy[fold == each] = scores
@@ -76,8 +86,8 @@ def screen(
 
 
 def _held_out(
-    features: np.ndarray, labels: np.ndarray, found: np.ndarray, held: np.ndarray, train: Trainer
+    features: np.ndarray, labels: np.ndarray, rest: np.ndarray, held: np.ndarray, train: Trainer
 ) -> np.ndarray:
-    weights = train(features, labels, found[~held])
-    states = hmsvm.decode(weights, features, found[held])
-    return spans.means(states == labels, found[held])
+    weights = train(features, labels, rest)
+    states = hmsvm.decode(weights, features, held)
+    return spans.means(states == labels, held)

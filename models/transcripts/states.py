@@ -12,7 +12,7 @@ COST, FOLDS = 170.0, 10
 SHORTEST_SEGMENT = 4  # probes
 SEQUENCE_PROBES = 100
 EDGE_PROBES = 2
-SCREENING_PROBES = 20_000
+SCREENING_PROBES = 10_000  # of each class
 TRAINING_PROBES = 100_000
 PASSES, PAPER_PASSES = 12, 2000
 PRECISION = 0.5
@@ -78,7 +78,7 @@ def learn(
     features = features_of(profile, fitted)
     train = partial(_train, paper=paper, cost=cost, seed=seed)
     screened = regions.screen(
-        features, found, label, partial(train, most=SCREENING_PROBES), folds=folds
+        features, found, label, train, folds=folds, most=size if paper else SCREENING_PROBES
     )
     labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
     if not paper:
@@ -88,7 +88,8 @@ def learn(
         labels = np.where(cores, labels, features[:, -1] > 0)
         trusted = profile.usable & ~spans.cover(found[~screened.kept], size)
         sequences = spans.chop(spans.runs(trusted, profile.chains), SEQUENCE_PROBES)
-    weights = train(features, labels.astype(np.int8), sequences, most=TRAINING_PROBES)
+        sequences = spans.thin(sequences, TRAINING_PROBES)
+    weights = train(features, labels.astype(np.int8), sequences)
     return Model(weights, fitted), screened, _decode(weights, features, profile.chains)
 
 
@@ -137,15 +138,13 @@ def _train(
     labels: np.ndarray,
     sequences: np.ndarray,
     *,
-    most: int,
     paper: bool,
     cost: float,
     seed: int,
 ) -> hmsvm.Weights:
-    """Train as the paper does, or on about `most` probes, with both classes weighing alike."""
+    """Train as the paper does, or in a few passes with both classes weighing alike."""
     losses, passes = (1.0, 1.0), PAPER_PASSES
     if not paper:
-        sequences = spans.thin(sequences, most)
         share = np.concatenate([labels[first:last] for first, last in sequences]).mean()
         share = float(share.clip(0.05, 0.95))
         losses, passes = (0.5 / (1 - share), 0.5 / share), PASSES

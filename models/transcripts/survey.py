@@ -15,6 +15,7 @@ from .states import SEQUENCE_PROBES, Profile
 
 BANDWIDTH_SPACINGS = 4
 MANY_GAPS = 20
+SILENT_GAPS = 0.25  # the share of them that counts as silent in unstranded data
 BREAK_SPACINGS = 100  # a gap of this many usual spacings ends a chain
 DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, not a measurement
 
@@ -54,7 +55,7 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
     far = intergenic(axis, prepared.gene_spans)
     alive = _alive(signal)
     if not prepared.layout.stranded:
-        far = _dimmer_half(signal, far & alive)
+        far = _dimmest(signal, far & alive)
     profile = Profile(axis, signal, smoothed, chains, genes, far, alive)
     height = smoothed - profile.background
     facing_genes = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
@@ -70,11 +71,14 @@ def _alive(signal: np.ndarray) -> np.ndarray:
     return ~spans.cover(flat[spans.lengths(flat) >= DEAD_PROBES], len(signal))
 
 
-def _dimmer_half(signal: np.ndarray, far: np.ndarray) -> np.ndarray:
-    """Keep the dimmer gaps: without strands, many are filled by their neighbours' UTRs."""
+def _dimmest(signal: np.ndarray, far: np.ndarray) -> np.ndarray:
+    """Keep the dimmest gaps: without strands, many are filled by their neighbours' UTRs."""
     gaps = spans.chop(spans.runs(far), SEQUENCE_PROBES)
+    if len(gaps) < MANY_GAPS:
+        return far
     level = spans.means(signal, gaps)
-    return spans.cover(gaps[level <= np.median(level)], len(far)) if len(gaps) >= MANY_GAPS else far
+    share = max(SILENT_GAPS, MANY_GAPS / 2 / len(gaps))
+    return spans.cover(gaps[level <= np.quantile(level, share)], len(far))
 
 
 def _facing_height(

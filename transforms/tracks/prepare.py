@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.messages import UserError, note, some
-from . import intensities, strands
+from . import intensities
 from .coverage import from_coverage
 from .intergenic import intergenic
 from .layout import BIN, Layout
@@ -68,30 +68,6 @@ def prepare(tracks: Tracks) -> Prepared:
         placed = (tracks.placed_runs(sample, layout.chains) for sample in rna["sample"])
         signals = from_coverage(layout, placed)
     return Prepared(layout, genes, signals)
-
-
-def check_strands(prepared: Prepared, samples: list[str], *, swap: bool) -> pl.DataFrame:
-    """Return each sample's votes of genes, or refuse tracks that lie on the wrong strand."""
-    axis = middles(prepared.signals.probes)
-    own = np.searchsorted(axis, prepared.gene_spans)
-    facing = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
-    counts = [strands.votes(column, own, facing) for column in prepared.signals.raw.T]
-    votes = dict(zip(samples, counts, strict=True))
-    if wrong := [sample for sample in samples if strands.swapped(*votes[sample])]:
-        sense, antisense = votes[wrong[0]]
-        if right := [sample for sample in samples if strands.swapped(*votes[sample][::-1])]:
-            remedy = (
-                f"It is the other way round in {some(right)}: ingest one of the two sets again, "
-                "with the other --strand."
-            )
-        else:
-            remedy = f"Run again {'without' if swap else 'with'} --swap-strands."
-        raise UserError(
-            f"The strands of {some(wrong)} look swapped: in {wrong[0]}, {antisense:,} genes have "
-            f"more signal on the opposite strand and {sense:,} on their own. {remedy}"
-        )
-    rows = [(sample, *pair) for sample, pair in votes.items()]
-    return pl.DataFrame(rows, ["sample", "sense_genes", "antisense_genes"], orient="row")
 
 
 def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:

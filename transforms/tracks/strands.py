@@ -1,27 +1,15 @@
-"""What the two strands say about each other: are they swapped, and does one leak into the other?"""
+"""How much of one strand's signal leaks into the other."""
 
 import numpy as np
 
 from . import spans
 
-LEAST_Z = 2.5  # of the sign test for a swap
 LEAST_CONTRAST = 3.0  # log2 over background; under this, leakage would not show
 LEAST_LEAK = 0.3  # log2 over background, opposite the strongest genes
 STRONGEST_SHARE = 0.02
 LEAST_GENES = 5
 LEAK_SPREAD = 3  # how far leakage at one place may exceed the library's usual rate
 MOST_CEILING = 0.5
-
-
-def votes(signal: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> tuple[int, int]:
-    """Count the genes with more signal on their own strand, and those with more on the other."""
-    contrast = spans.means(signal, genes) - spans.means(signal, facing)
-    return int((contrast > 1e-6).sum()), int((contrast < -1e-6).sum())
-
-
-def swapped(sense: int, antisense: int) -> bool:
-    """Say whether clearly more genes vote for the other strand."""
-    return antisense > 1.5 * sense and antisense - sense > LEAST_Z * np.sqrt(sense + antisense)
 
 
 def leak_rate(height: np.ndarray, genes: np.ndarray, facing: np.ndarray) -> float:
