@@ -12,6 +12,7 @@ from ...warehouse.ingest import ingest_data
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note
 from ...warehouse.readers.agilent import read_agilent
+from ...warehouse.readers.file_names import sample_name
 from ...warehouse.readers.foreground import read_foregrounds
 from ...warehouse.readers.gal import ArrayList, is_gal, read_gal
 from ...warehouse.readers.genepix import read_genepix
@@ -19,7 +20,6 @@ from ...warehouse.readers.geo import read_geo
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import Matrix, read_matrix
 from ...warehouse.readers.numbers import MISSING
-from ...warehouse.readers.peak_layouts import sample_name
 from ...warehouse.readers.scans import PLACE, Scan
 from ...warehouse.readers.spot import read_spot
 from ...warehouse.readers.table import Table

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from ..messages import UserError, some
+from .file_names import sample_name
 from .grid import Grid, Row, key
 from .numbers import MISSING
-from .spreadsheet import split_sheet
 from .table import Table
 
 QUANTITIES = ("size", "height", "area")
@@ -58,12 +57,6 @@ def peak_rows(grid: Grid, sample_columns: Sequence[str] | None) -> pl.DataFrame 
         return _transposed(grid)
     first = _first_bare_row(grid)
     return first and _bare(grid, first)
-
-
-def sample_name(path: Path) -> str:
-    """The name of a file that holds one sample, less its endings; or of its sheet."""
-    file, sheet = split_sheet(path)
-    return sheet or Path(re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", file.name)).stem
 
 
 def _long(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.DataFrame:

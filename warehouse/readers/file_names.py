@@ -1,0 +1,12 @@
+"""The sample that a file is named after."""
+
+import re
+from pathlib import Path
+
+from .spreadsheet import split_sheet
+
+
+def sample_name(path: Path) -> str:
+    """The name of a file that holds one sample, less its endings; or of its sheet."""
+    file, sheet = split_sheet(path)
+    return sheet or Path(re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", file.name)).stem
