@@ -124,12 +124,14 @@ class Intake:
 
     def _read_again(self, paths: Iterable[str], like: pl.DataFrame) -> pl.DataFrame:
         """The rows that this command took from these files, which its draft cannot yet give."""
-        plain = {cs.categorical() | cs.enum(): pl.String}
-        frames = [like.clear().cast(plain)]
+        plain = (cs.categorical() | cs.enum()).cast(pl.String)
+        frames = [like.clear().with_columns(plain)]
         for path in paths:
             taken = [key for key, source in self.added.items() if source == path]
             for batch in self.read(Path(path)):
-                frames.append(next(iter(_among(batch, taken, "semi").tables.values())).cast(plain))
+                frames.append(
+                    next(iter(_among(batch, taken, "semi").tables.values())).with_columns(plain)
+                )
         return pl.concat(frames, how="diagonal_relaxed")
 
     def _without(self, batch: Batch, known: list[tuple[str, str]], path: Path) -> Batch:
