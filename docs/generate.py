@@ -37,7 +37,9 @@ def _spelling(parameter: Any, context: Any) -> str:
         return parameter.metavar
     choices = re.search(r"[\w-]+(\|[\w-]+)+", parameter.get_help_record(context)[0])
     value = (parameter.metavar or (choices[0] if choices else "N")).replace("|", "\\|")
-    return ", ".join(parameter.opts) + ("" if parameter.is_flag else f" {value}")
+    return ", ".join([*parameter.opts, *parameter.secondary_opts]) + (
+        "" if parameter.is_flag else f" {value}"
+    )
 
 
 def _meaning(parameter: Any) -> str:
