@@ -26,6 +26,7 @@ def run(scratch: Path, data: Path | None) -> Rows:
     cache_bytecode()
     small, large = (_study(scratch, scale) for scale in (1, 100))
     yield from start_up(small)
+    yield from (small.race(command) for command in ("runs", "show model", "schema"))
     yield from queries(small)
     yield from queries(large)
     yield from many_runs(small)
@@ -65,10 +66,10 @@ def start_up(bench: Bench) -> Rows:
 
 
 def queries(bench: Bench) -> Rows:
-    for view in views():
+    for view in sorted(views().keys() - {"probe_track"}):  # that one is timed with the tracks
         peer = script("others.query", f"FROM {view}", by="DuckDB on the catalog")
         yield bench.race(f"sql 'FROM {view}' --format csv", peer, job=f"`{view}`", target=None)
-    for command in ("runs", "show model", "schema", "check", "export all"):
+    for command in ("check", "export all"):
         yield bench.race(command)
 
 
@@ -121,7 +122,7 @@ def read_only_install(bench: Bench) -> Figure:
     for folder in [path for path in site.rglob("*") if path.is_dir()]:
         (folder / "__pycache__").touch()
     settings = ["-u", "NUMBA_CACHE_DIR", f"PYTHONPATH={site}", f"XDG_CACHE_HOME={cache}"]
-    train = ["env", *settings, *MICROPRINT, "-w", "w", *MODEL.replace("lda", "svm").split()]
+    train = ["env", *settings, *MICROPRINT, "-w", "w", *MODEL.replace("lda", "knn").split()]
     first, second = (process([*train, "--seed", seed], cwd=bench.folder) for seed in (1, 2))
     said = [done.err.count("Compiling") for done in (first, second)]
     value = (

@@ -34,7 +34,8 @@ def profiles(folder: Path, scale: int) -> Rows:
     yield bench.race("ingest profiles d peaks.txt", script("tables.ingest_peaks"))
     yield bench.race("ingest samples d samples.csv", script("tables.ingest_table", "samples"))
     yield bench.race("features d --name features", script("tables.profile_features"))
-    yield bench.race("export export --run features", script("tables.export_matrix"))
+    bench.run("export export")
+    yield bench.race("export files --run features", script("tables.export_matrix"))
     yield bench.race(f"train {SOIL} --folds 10 --name model", script("learning.train_profiles"))
     yield from _predict(bench)
     yield bench.race(
@@ -51,7 +52,7 @@ def arrays(folder: Path, scale: int) -> Rows:
     yield bench.race("ingest intensities d matrix.csv", script("tables.ingest_table", "matrix"))
     bench.run("ingest samples d samples.csv")
     yield bench.race("features d --name features", script("tables.array_features"))
-    bench.run("export export --run features")
+    bench.run("export export")
     yield bench.race(f"train {ISOLATE} --folds 3 --name model", script("learning.train_arrays"))
     yield from _predict(bench)
     if scale > 1:  # the section on panels has the paper's size

@@ -33,6 +33,9 @@ def tracks(folder: Path, rows: int) -> Rows:
     yield bench.race(
         "transcripts d --name calls", script("others.transcripts", by="hmmlearn script")
     )
+    view = "SELECT strand, avg(smoothed) FROM probe_track GROUP BY strand"
+    peer = script("others.query", view, by="DuckDB on the catalog")
+    yield bench.race(f"sql '{view}'", peer, job="`probe_track`", target=None)
     yield bench.race("export export --run calls")
     yield bench.race("check")
     shutil.rmtree(folder)

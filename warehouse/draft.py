@@ -164,8 +164,10 @@ class _TableFile:
         if declared == "VARCHAR" and isinstance(given, pl.Enum):
             if name not in self._enums or self._enums[name][0] != given:
                 self._enums[name] = given, given.categories.to_arrow().cast(pa.large_string())
-            codes = series.to_physical().to_arrow().cast(pa.int32(), safe=False)
-            return _coded(codes, self._enums[name][1])
+            words = self._enums[name][1]
+            if len(words) == 1 and not series.has_nulls():
+                return _coded(_ZEROS[: len(series)], words)
+            return _coded(series.to_physical().to_arrow().cast(pa.int32(), safe=False), words)
         if declared == "VARCHAR" and given == pl.Categorical:
             return series.to_arrow().cast(_CODED)
         widens = given.is_integer() or (given.is_float() and polars_type.is_float())

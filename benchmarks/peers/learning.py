@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 
 parallel_config(backend="threading", n_jobs=-1)  # LIBSVM frees the GIL, and threads start at once
 
-WIDE = pl.read_parquet("export/matrix.parquet").drop("sample")
+WIDE = pl.read_parquet("export/matrices/features/matrix.parquet").drop("sample")
 SAMPLES = pl.read_csv("samples.csv")
 LABELS = SAMPLES["soil" if "soil" in SAMPLES.columns else "isolate"].to_numpy()
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
