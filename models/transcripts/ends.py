@@ -9,7 +9,8 @@ import numpy as np
 
 from .steps import RISE, Steps
 
-FAINT = 0.5  # the strength of a step that can place an end which is known to exist
+CLEAR = 1.5  # the strength of a step that counts as an end
+FAINT = 0.5  # the strength of a step that places an end which silence proves to exist
 USUAL_UTR = 100  # bases; a step further from the gene counts for less
 INSIDE = 30  # bases that an end may always lie within its gene, since annotations can be wrong
 INSIDE_WEIGHT = 0.5
@@ -71,9 +72,10 @@ class Chain:
         prior = (utr + 1) / (np.maximum(distance, utr) + 1)
         prior[distance < -self.cells.per_probe] = INSIDE_WEIGHT
         strength = self.strength(direction, first, last + 1)
-        if (candidates := strength >= FAINT).any():
+        meets_silence = expressed < room
+        if (candidates := strength >= (FAINT if meets_silence else CLEAR)).any():
             return first + int(np.argmax(candidates * strength * prior))
-        return edge + outward * max(expressed, 0) if expressed < room else None
+        return edge + outward * max(expressed, 0) if meets_silence else None
 
     def _stretch_edge(self, direction: int, edge: int) -> int:
         """Return the outer end of the expressed stretch at `edge`, or of the next one inwards."""

@@ -35,11 +35,12 @@ def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np
         with_genes, others = units.find(Cells(bases, by_base, chains, genes, plus, per_probe=BIN))
         floor = max(np.log2(1 + LEAST_READS), survey.profile.background + np.log2(LEAST_FOLD))
         others = others[spans.means(profile.signal, np.searchsorted(profile.axis, others)) >= floor]
-    others = others[
-        ~_in_silent_gene(prepared, others) & ~_leaked(prepared, survey, expressed, others)
-    ]
-    found = np.vstack([with_genes, others])
     width = prepared.signals.resolution
+    shoulder = (spans.lengths(others) < 2 * width) & np.isin(others, with_genes).any(axis=1)
+    leaked = _leaked(prepared, survey, expressed, others)
+    found = np.vstack(
+        [with_genes, others[~(shoulder | leaked | _in_silent_gene(prepared, others))]]
+    )
     if bases is None:
         found = ramps.between_probes(found, profile.axis, profile.signal, profile.chains, width)
     else:

@@ -50,8 +50,11 @@ def _refined(
     if length < 2 or not steps.any():
         return found
     shifts = np.linspace(-length, length, PLACES)
-    ramps = [each[steps] for each in (centres - ends[:, None], values, before, after)]
-    fits = (_misfits(*ramps, shifts, share * length) for share in WIDTH_SHARES)
+    offsets = (centres - ends[:, None])[steps]
+    fits = (
+        _misfits(offsets, values[steps], before[steps], after[steps], shifts, share * length)
+        for share in WIDTH_SHARES
+    )
     misfit = min(fits, key=lambda each: np.median(each.min(axis=1)))
     least = misfit.min(axis=1, keepdims=True)
     variance = np.median(least) / (values.shape[1] - 3) + 1e-6

@@ -5,12 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...transforms.tracks import spans
-from .ends import USUAL_UTR, Cells, Chain
+from .ends import CLEAR, USUAL_UTR, Cells, Chain
 from .states import SHORTEST_SEGMENT
 from .steps import FALL, RISE, calibrate
 
 BASE_WIDTHS, PROBE_WIDTHS = (4, 16, 64), (3, 9, 27)
-CLEAR = 1.5  # the strength of a step that parts genes
 TERMINATOR = 3.0  # the strength of a fall that parts genes whatever their levels
 STRONG = 4.5  # the strength that a step needs between close genes, or away from genes
 CLOSE = 40  # bases; genes closer than this leave no room for a promoter or a terminator

@@ -200,6 +200,14 @@ def test_arrays_give_the_simulated_transcripts(tiling, arguments, request):
     assert 2 * hits / (len(found) + len(truth)) > (0.6 if "--paper" in arguments else 0.9)
 
 
+def test_ends_do_not_spread_over_probes_that_half_overlap(tiling):
+    cli, truth = tiling
+    cli("transcripts", "all", "--name", "ends")
+    found = np.array([row[1:3] for row in cli.sql(FOUND.format("ends"))])
+    errors = [np.abs(found - ends).max(axis=1).min() for _, *ends in truth]
+    assert np.median(errors) <= 6
+
+
 def test_stages_are_tables_and_jobs_change_nothing(tiling):
     cli, _ = tiling
     for jobs in (1, 2):

@@ -1,0 +1,68 @@
+"""`transcripts` on simulated libraries that are binned, unstranded or of another genome."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+LENGTH, STEP = 600_000, 1500
+
+
+@pytest.fixture
+def units():
+    """A strand, a 0-based span and a depth for each transcript of one gene."""
+    random = np.random.default_rng(0)
+    starts = np.arange(0, LENGTH, STEP) + random.integers(40, 120, LENGTH // STEP)
+    return [(random.choice(["+", "-"]), a, a + 1300, random.uniform(50, 400)) for a in starts]
+
+
+def reads(units, strands):
+    mean = np.full(LENGTH, 3.0)
+    for strand, start, end, depth in units:
+        mean[start:end] += depth * (strand in strands)
+    return np.random.default_rng(1).poisson(mean)
+
+
+def ingest(cli, folder, tracks, units, *, width=10):
+    starts = np.arange(0, LENGTH, width)
+    for strand, depth in tracks.items():
+        rows = {"s": "chr", "a": starts, "b": starts + width, "v": depth.reshape(-1, width).mean(1)}
+        path = folder / f"{strand}.bedgraph"
+        pl.DataFrame(rows).write_csv(path, separator="\t", include_header=False)
+        cli("ingest", "tracks", "d", path, "--sample", "s", "--strand", strand)
+    lines = (f"chr\t.\tCDS\t{a + 31}\t{b - 30}\t.\t{s}\t0\tID=g{a}\n" for s, a, b, _ in units)
+    (folder / "genes.gff3").write_text("".join(lines))
+    cli("ingest", "annotation", "d", folder / "genes.gff3")
+
+
+def stranded(units):
+    return {"plus": reads(units, "+"), "minus": reads(units, "-")}
+
+
+def test_ends_are_placed_within_wide_bins(cli, tmp_path, units):
+    ingest(cli, tmp_path, stranded(units), units, width=50)
+    cli("transcripts", "d")
+    found = np.array(cli.sql("SELECT start_pos - 1, end_pos FROM transcripts ORDER BY 1"))
+    assert np.mean(np.abs(found - [unit[1:3] for unit in units]) <= 5) > 0.9
+
+
+def test_silent_genes_of_an_unstranded_library_get_no_transcript(cli, tmp_path, units):
+    ingest(cli, tmp_path, {"none": reads(units, "+")}, units)
+    cli("transcripts", "d")
+    found = cli.sql("SELECT strand, count(*) FROM transcripts GROUP BY 1")
+    assert found == [("+", sum(unit[0] == "+" for unit in units))]
+
+
+@pytest.mark.parametrize(("step", "expected"), [(2, "do not follow"), (4, "Is the annotation")])
+def test_genes_of_another_genome_are_noticed(cli, tmp_path, units, step, expected):
+    other = [
+        ("+-"[strand == "+"] if number % step == 0 else strand, *rest)
+        for number, (strand, *rest) in enumerate(units)
+    ]
+    ingest(cli, tmp_path, stranded(units), other)
+    assert expected in (cli.fails("transcripts", "d") if step == 2 else cli("transcripts", "d").err)
+
+
+def test_noise_alone_is_not_called_expressed(cli, tmp_path, units):
+    noise = np.random.default_rng(2).poisson(5, LENGTH)
+    ingest(cli, tmp_path, {"plus": noise}, [("+", *unit[1:]) for unit in units])
+    assert "does not tell the genes from the gaps" in cli.fails("transcripts", "d")
