@@ -14,14 +14,15 @@ from .store import Warehouse
 _STAMP_FILE = ".catalog"
 
 
-def ensure_catalog(warehouse: Warehouse) -> None:
+def ensure_catalog(warehouse: Warehouse, *, rebuild: bool = False) -> None:
     """Rebuild the catalog if it is missing, or was made for another folder or schema.
 
     An open client locks the catalog, so what it was made for is also kept in a file beside it.
     """
     catalog, stamp = warehouse.root / "catalog.duckdb", warehouse.root / _STAMP_FILE
     try:
-        if catalog.exists() and stamp.exists() and stamp.read_bytes() == _stamp(catalog):
+        exists = catalog.exists() and stamp.exists()
+        if exists and not rebuild and stamp.read_bytes() == _stamp(catalog):
             return
         from .reserved import add_reserved_run
         from .staging import locked, staging_folder

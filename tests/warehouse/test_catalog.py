@@ -44,6 +44,12 @@ def test_the_catalog_is_rebuilt_with_comments_for_old_clients(study):
     assert storage_version == 64  # that of DuckDB 1.0
 
 
+def test_check_mends_a_damaged_catalog(study):
+    (study.root / "catalog.duckdb").write_bytes(b"damaged")
+    study("check")
+    assert through_catalog(study.root, "SELECT count(*) FROM runs") == [(2,)]
+
+
 def test_a_column_added_later_is_null_in_older_runs(study, matrix):
     """The old run sorts first, where a plain glob would drop the column for all."""
     study("ingest", "profiles", "d", matrix("z.csv", first=7), "--name", "z")
