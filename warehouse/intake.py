@@ -129,9 +129,8 @@ class Intake:
         for path in paths:
             taken = [key for key, source in self.added.items() if source == path]
             for batch in self.read(Path(path)):
-                frames.append(
-                    next(iter(_among(batch, taken, "semi").tables.values())).with_columns(plain)
-                )
+                rows = next(iter(_among(batch, taken, "semi").tables.values()))
+                frames.append(rows.with_columns(plain))
         return pl.concat(frames, how="diagonal_relaxed")
 
     def _without(self, batch: Batch, known: list[tuple[str, str]], path: Path) -> Batch:
