@@ -33,5 +33,8 @@ def test_every_row_is_there_through_commands_and_the_catalog(old):
 )
 def test_stored_models_predict_what_they_did(old, model, dataset):
     old("predict", model, dataset, "--name", f"{model}-now")
-    query = "SELECT sample, predicted, round(confidence, 6) FROM predictions WHERE run = '{}' ORDER BY 1"
+    query = (
+        "SELECT sample, predicted, round(confidence, 6) FROM predictions"
+        " WHERE run = '{}' ORDER BY 1"
+    )
     assert old.sql(query.format(f"{model}-now")) == old.sql(query.format(f"{model}-then")) != []
