@@ -1,7 +1,6 @@
 """`catalog.duckdb`: views and comments for SQL clients. No command reads data through it."""
 
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -11,15 +10,13 @@ from .engine import SETTINGS, identifier, literal, scan
 from .messages import note
 from .store import Warehouse
 
-_STAMP_FILE = ".catalog"
-
 
 def ensure_catalog(warehouse: Warehouse, *, rebuild: bool = False) -> None:
     """Rebuild the catalog if it is missing, or was made for another folder or schema.
 
     An open client locks the catalog, so what it was made for is also kept in a file beside it.
     """
-    catalog, stamp = warehouse.root / "catalog.duckdb", warehouse.root / _STAMP_FILE
+    catalog, stamp = warehouse.root / "catalog.duckdb", warehouse.root / ".catalog"
     try:
         exists = catalog.exists() and stamp.exists()
         if exists and not rebuild and stamp.read_bytes() == _stamp(catalog):
@@ -39,13 +36,6 @@ def ensure_catalog(warehouse: Warehouse, *, rebuild: bool = False) -> None:
             f"Could not rebuild {catalog} ({error}). SQL clients that open it may see another "
             "folder's rows or an older schema; microprint's own commands are not affected."
         )
-
-
-def rebuild_catalog(warehouse: Warehouse) -> None:
-    """Rebuild the catalog even if it looks current. A read-only warehouse keeps its own."""
-    with suppress(OSError):
-        (warehouse.root / _STAMP_FILE).unlink()
-        ensure_catalog(warehouse)
 
 
 def _stamp(catalog: Path) -> bytes:

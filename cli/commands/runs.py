@@ -86,13 +86,13 @@ def rm(
 @app.command()
 def check() -> None:
     """Verify every run's files and lineage, clear abandoned staging, and rebuild the catalog."""
-    from ...warehouse.catalog import rebuild_catalog
+    from ...warehouse.catalog import ensure_catalog
     from ...warehouse.maintenance import problems
     from ...warehouse.staging import sweep
 
     with reading() as warehouse:
         sweep(warehouse.root)
-        rebuild_catalog(warehouse)
+        ensure_catalog(warehouse, rebuild=True)
         if found := problems(warehouse):
             print(*found, sep="\n")
             raise UserError(

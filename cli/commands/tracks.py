@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from ...warehouse.messages import UserError
 from ..session import Dataset, Files, Name, Prefix, names, writing
 
 ingest = typer.Typer()
@@ -54,11 +53,7 @@ def tracks(
     name: Name = None,
 ) -> None:
     """Tiling arrays and RNA-seq coverage: .pair, probe tables, bigWig, bedGraph and wiggle."""
-    from dataclasses import asdict
-
-    from ...warehouse.ingest import ingest_data
-    from ...warehouse.readers.nimblegen import design_files, is_design, read_design
-    from ...warehouse.readers.tracks import TrackOptions, read_tracks
+    from ...transforms.tracks.ingest import TrackOptions, ingest_tracks
 
     options = TrackOptions(
         strand=strand,
@@ -70,22 +65,8 @@ def tracks(
         kind=kind,
         scale=scale,
     )
-    designs = design_files([*(design or ()), *filter(is_design, files)])
-    if not (paths := [path for path in files if path not in designs]):
-        raise UserError("These are design files, with no measurements. Add the .pair files.")
-    probes = read_design(designs) if designs else None
     with writing(create=True) as warehouse:
-        ingest_data(
-            warehouse,
-            kind="ingest-tracks",
-            dataset=dataset,
-            paths=paths,
-            options=asdict(options),
-            read=lambda path: read_tracks(path, options, probes),
-            companions=designs,
-            prefix=prefix,
-            name=name,
-        )
+        ingest_tracks(warehouse, dataset, files, options, design=design, prefix=prefix, name=name)
 
 
 @ingest.command()
@@ -98,8 +79,8 @@ def annotation(
     name: Name = None,
 ) -> None:
     """A genome's genes, as GFF3, GenBank, PTT or a table. It replaces an earlier annotation."""
+    from ...transforms.tracks.ingest_annotation import write_annotation
     from ...warehouse.ingest import ingest_reference
-    from ...warehouse.readers.annotation import write_annotation
 
     with writing(create=True) as warehouse:
         ingest_reference(

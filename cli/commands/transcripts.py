@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...warehouse.messages import UserError, count
+from ..options import between
 from ..session import Dataset, Jobs, Name, Scheduler, Seed, Where, writing
 from ..terminal import print_table
 
@@ -41,7 +42,7 @@ Bandwidth = Annotated[
 ]
 Cost = Annotated[
     float | None,
-    typer.Option("--c", help="The HM-SVM's penalty (default: 170)."),
+    typer.Option("--c", callback=between(1e-3, 1e6), help="The HM-SVM's penalty (default: 170)."),
 ]
 Folds = Annotated[
     int | None, typer.Option(min=2, help="Folds that screen the training regions (default: 10).")
@@ -72,8 +73,6 @@ def transcripts(
     from ...models.jobs import workers
     from ...models.transcripts.analysis import Recipe, find_transcripts
 
-    if c is not None and not 1e-3 <= c <= 1e6:
-        raise UserError(f"--c is {c:g}; give a penalty from 0.001 to 1,000,000.")
     if folds and leave_one_out:
         raise UserError("Give --folds or --leave-one-out, not both.")
     if model and (paper or c or folds or leave_one_out):

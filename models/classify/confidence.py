@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .kernels import distances, squared_norms
 from .preparation import Preparation, prepare
 from .samples import ATTRIBUTE, Samples, codes

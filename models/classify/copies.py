@@ -7,7 +7,7 @@ import polars as pl
 
 from ...warehouse.messages import count, note, some
 from ...warehouse.store import Run, Warehouse
-from .arrays import Floats
+from .array_types import Floats
 
 FEWEST_VALUES = 10  # distinct ones; simpler profiles can be equal by chance
 

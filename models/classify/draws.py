@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..jobs import run_jobs
-from .arrays import Flags, Ints
+from .array_types import Flags, Ints
 from .evaluation import Design, Fold, Tests, tested
 from .model import fit
 from .recipe import Recipe

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...warehouse.messages import count
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import Kernel, spread
 from .model import Choice, Model, not_converged
 from .preparation import Preparation, prepare

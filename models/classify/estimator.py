@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import KERNELS, Kernel
 from .svm import fit_svm
 

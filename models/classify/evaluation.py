@@ -7,7 +7,7 @@ import numpy as np
 
 from ..jobs import run_jobs
 from . import svm
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .folds import jackknife, mixed, shuffled, stratified
 from .model import Answers, Choice, Model, answers, fit, not_converged
 from .preparation import learns_nothing, prepare

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Flags, Ints
+from .array_types import Flags, Ints
 from .samples import codes
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 
 TREES = 100
 LEAF = -1

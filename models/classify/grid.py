@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jobs import run_jobs
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import Kernel
 from .search import BUDGET
 from .svm_folds import cross_validate

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Floats
+from .array_types import Floats
 
 KERNELS = ("linear", "polynomial", "rbf", "sigmoid")
 Terms = tuple[int, float, int, float]  # a kernel as compiled code takes it

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import squared_norms
 
 _ROWS_AT_ONCE = 1000

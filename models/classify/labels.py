@@ -7,7 +7,7 @@ import polars as pl
 
 from ...warehouse.datasets import as_numbers, combined, listed_attributes
 from ...warehouse.messages import UserError, count, some
-from .arrays import Ints
+from .array_types import Ints
 from .folds import class_groups, mixed
 from .samples import codes
 

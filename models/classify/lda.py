@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jobs import run_jobs
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .evaluation import Design, Fold, Tests, hits_by_group, tested
 from .model import fit_best
 from .recipe import Recipe, Selection

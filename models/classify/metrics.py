@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .evaluation import Tests
 from .samples import Samples
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...warehouse.messages import UserError
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .forest import Forest, fit_forest
 from .knn import Neighbours, fit_knn
 from .lda import Discriminant, fit_lda

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .samples import ATTRIBUTE, Samples
 
 FOR_ABUNDANCES = ("hellinger", "clr", "presence")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ...warehouse.messages import UserError
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import Kernel, spread
 from .samples import Samples
 

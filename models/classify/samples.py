@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 
 ATTRIBUTE = -1  # the marker of a column that holds a numeric attribute, such as pH
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import knn, lda, svm_folds
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .folds import class_groups, stratified
 from .preparation import prepare, suitable
 from .recipe import Recipe, Setting

@@ -8,7 +8,7 @@ A problem's whole state is one array, with a column per sample and the rows name
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 
 TOLERANCE = 1e-3  # on the optimality conditions, as in LIBSVM
 

@@ -15,7 +15,7 @@ from ...warehouse.provenance import Plan
 from ...warehouse.readers.numbers import MISSING
 from ...warehouse.store import Run, Warehouse
 from . import labels as labelling
-from .arrays import Floats
+from .array_types import Floats
 from .copied_choices import refuse_copied_panel
 from .copies import with_copies
 from .evaluation import Design

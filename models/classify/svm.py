@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .kernels import Kernel, Terms
 from .smo import SOLVED, WEIGHT, gather, intercept, new_state, restart, solve
 from .smo_rows import solve_lazily

@@ -7,7 +7,7 @@ the pair's full solution.
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Flags, Floats, Ints
+from .array_types import Flags, Floats, Ints
 from .smo import (
     DIRECTION,
     HIGH,

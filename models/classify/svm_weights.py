@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...transforms.compiled import compiled
-from .arrays import Floats, Ints
+from .array_types import Floats, Ints
 from .smo import (
     DIRECTION,
     HIGH,

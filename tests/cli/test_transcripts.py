@@ -166,7 +166,7 @@ def test_what_cannot_be_analysed_is_refused(cli, tmp_path):
     ingest(cli, tmp_path, {"+": reads["+"]}, layout(), sample="half")
     assert "half: coverage, plus" in cli.fails("transcripts", "d")
     assert "Only the plus strand" in cli("transcripts", "d", "--where", "sample = 'half'").err
-    assert "--c is nan" in cli.fails("transcripts", "d", "--c", "nan")
+    assert "nan is not from" in cli.fails("transcripts", "d", "--c", "nan")
     assert "trains nothing" in cli.fails("transcripts", "d", "--model", "t", "--paper")
     ingest(cli, tmp_path, {".": np.ones(LENGTH, int)}, layout(), dataset="flat")
     assert "flat or empty" in cli.fails("transcripts", "flat")

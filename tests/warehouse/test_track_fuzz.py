@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from microprint.transforms.tracks.ingest import TrackOptions, read_tracks
+from microprint.transforms.tracks.ingest_annotation import write_annotation
 from microprint.warehouse.draft import Draft
 from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers import wiggle
-from microprint.warehouse.readers.annotation import write_annotation
 from microprint.warehouse.readers.nimblegen import read_design
-from microprint.warehouse.readers.tracks import TrackOptions, read_tracks
 
 OPTIONS = TrackOptions(**{field.name: None for field in fields(TrackOptions)})
 POS = "PROBE_ID\tSEQ_ID\tCHROMOSOME\tPOSITION\tCOUNT\tLENGTH\n"

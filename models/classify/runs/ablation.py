@@ -10,7 +10,7 @@ from ....warehouse.messages import UserError, some
 from ....warehouse.store import Run, Warehouse
 from ...jobs import run_jobs
 from .. import metrics
-from ..arrays import Flags
+from ..array_types import Flags
 from ..evaluation import Design, Fold, Tests, tested
 from ..model import fit
 from ..recipe import Recipe

@@ -11,7 +11,7 @@ from ....warehouse.matrices import feature_attributes, pivot
 from ....warehouse.messages import count, note
 from ....warehouse.provenance import Plan
 from ....warehouse.store import Run, Warehouse
-from ..arrays import Floats
+from ..array_types import Floats
 from ..confidence import nearest
 from ..labels import joined, numbered, relabelled
 from ..samples import average

@@ -12,7 +12,7 @@ from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError
 from ....warehouse.store import Run, Warehouse
 from .. import metrics
-from ..arrays import Ints
+from ..array_types import Ints
 from ..elimination import Elimination, panel, rank, schedule
 from ..panels import Curve, Rule, rank_in_folds, select_panel
 from ..preparation import suitable

@@ -8,7 +8,7 @@ import polars as pl
 
 from ....warehouse.draft import Draft
 from ....warehouse.store import Run, Warehouse
-from ..arrays import Floats, Ints
+from ..array_types import Floats, Ints
 from ..confidence import Calibration
 from ..forest import Forest
 from ..kernels import Kernel

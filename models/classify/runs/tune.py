@@ -9,7 +9,7 @@ from ....warehouse.commit import build
 from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError
 from ....warehouse.store import Run, Warehouse
-from ..arrays import Floats
+from ..array_types import Floats
 from ..evaluation import Design
 from ..grid import best, search_grid
 from ..kernels import Kernel

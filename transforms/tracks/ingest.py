@@ -3,20 +3,23 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import polars as pl
 
-from ..intake import Batch
-from ..messages import UserError, file_error, note, some
-from . import bigwig, nimblegen, track_names, wiggle
-from .grid import Grid
-from .spreadsheet import is_workbook, split_sheet
-from .text import decode, read_bytes
-from .track import Track
-from .track_meaning import Strand, interpret
-from .track_table import read_track_table
+from ...warehouse.ingest import ingest_data
+from ...warehouse.intake import Batch
+from ...warehouse.messages import UserError, file_error, note, some
+from ...warehouse.readers import bigwig, nimblegen, track_names, wiggle
+from ...warehouse.readers.grid import Grid
+from ...warehouse.readers.nimblegen import design_files, is_design, read_design
+from ...warehouse.readers.spreadsheet import is_workbook, split_sheet
+from ...warehouse.readers.text import decode, read_bytes
+from ...warehouse.readers.track import Track
+from ...warehouse.readers.track_meaning import Strand, interpret
+from ...warehouse.readers.track_table import read_track_table
+from ...warehouse.store import Warehouse
 
 MARKERS = {"+": "plus", "-": "minus", ".": "unstranded"}
 
@@ -39,6 +42,33 @@ class TrackOptions:
             raise UserError("--role is for all samples and --dna for some. Give one of the two.")
         if self.sample is not None and not self.sample.strip():
             raise UserError("--sample is blank. Give a name, or leave it out.")
+
+
+def ingest_tracks(
+    warehouse: Warehouse,
+    dataset: str,
+    files: Sequence[Path],
+    options: TrackOptions,
+    *,
+    design: Sequence[Path] | None,
+    prefix: str,
+    name: str | None,
+) -> None:
+    designs = design_files([*(design or ()), *filter(is_design, files)])
+    if not (paths := [path for path in files if path not in designs]):
+        raise UserError("These are design files, with no measurements. Add the .pair files.")
+    probes = read_design(designs) if designs else None
+    ingest_data(
+        warehouse,
+        kind="ingest-tracks",
+        dataset=dataset,
+        paths=paths,
+        options=asdict(options),
+        read=lambda path: read_tracks(path, options, probes),
+        companions=designs,
+        prefix=prefix,
+        name=name,
+    )
 
 
 def read_tracks(path: Path, options: TrackOptions, design: pl.DataFrame | None) -> Iterator[Batch]:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
-from ..draft import Draft
-from ..messages import count, file_error, note, some
-from . import genbank, gff, ptt
-from .gene_table import read_gene_table
-from .genes import Annotation, merge_genes
-from .grid import Grid
-from .spreadsheet import is_workbook
-from .text import read_text
+from ...warehouse.draft import Draft
+from ...warehouse.messages import count, file_error, note, some
+from ...warehouse.readers import genbank, gff, ptt
+from ...warehouse.readers.gene_table import read_gene_table
+from ...warehouse.readers.genes import Annotation, merge_genes
+from ...warehouse.readers.grid import Grid
+from ...warehouse.readers.spreadsheet import is_workbook
+from ...warehouse.readers.text import read_text
 
 _PLACE = ("sequence", "start_pos", "end_pos", "strand")
 
