@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from .harness import Figure, Timing
+from .race import cache_bytecode
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
@@ -34,6 +35,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--write", action="store_true", help="update docs/benchmarks.md")
     options = parser.parse_args()
+    cache_bytecode()
     for area in options.areas:
         module, results = import_module(f".{area}", __package__), []
         with tempfile.TemporaryDirectory() as scratch:

@@ -27,7 +27,7 @@ RATIOS = (
 
 def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     rng = np.random.default_rng(4)
-    yield from _thousand_arrays(scratch, rng)  # first: a child's peak memory counts this process's
+    yield from _thousand_arrays(scratch, rng)
     for spots in (400, 6_000, 40_000):
         yield _against_limma(scratch, spots, rng)
     yield from _against_qnorm(rng)

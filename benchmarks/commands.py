@@ -14,8 +14,8 @@ from microprint.warehouse.provenance import Plan
 from microprint.warehouse.store import Warehouse
 
 from . import inputs
-from .harness import MICROPRINT, Figure, Timing
-from .race import PARTS, ROOT, Bench, cache_bytecode, process, script
+from .harness import MICROPRINT, Figure, Timing, process
+from .race import PARTS, ROOT, Bench, script
 
 MODEL = "train d --label soil --group plot --features features --model lda --folds 5"
 
@@ -23,7 +23,6 @@ Rows = Iterator[Timing | Figure]
 
 
 def run(scratch: Path, data: Path | None) -> Rows:
-    cache_bytecode()
     small, large = (_study(scratch, scale) for scale in (1, 100))
     yield from start_up(small)
     yield from (small.race(command) for command in ("runs", "show model", "schema"))

@@ -1,9 +1,8 @@
 """What a benchmark module yields, and how it measures."""
 
-import os
+import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,13 +33,6 @@ class Figure:
     met: bool | None = None
 
 
-@dataclass(frozen=True)
-class Process:
-    seconds: float
-    megabytes: float
-    out: str
-
-
 def timed(job: Callable[[], object], *, repeats: int = 1) -> float:
     """The shortest wall time of a call."""
     times = []
@@ -51,19 +43,24 @@ def timed(job: Callable[[], object], *, repeats: int = 1) -> float:
     return min(times)
 
 
-def process(command: Sequence[object], *, cwd: Path | None = None) -> Process:
-    """Run a whole process, which must succeed."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        start = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], cwd=cwd, stdout=out, stderr=err)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if child.returncode:
-            raise RuntimeError(f"{command} failed:\n{err.read()}")
-        return Process(seconds, usage.ru_maxrss / 1024, out.read())
+@dataclass(frozen=True)
+class Process:
+    seconds: float
+    megabytes: float
+    out: str
+    err: str
+    stopped: bool
+
+
+def process(command: Sequence[object], *, cwd: Path | None = None, cap: float = 0) -> Process:
+    """Run a whole process, which must succeed unless it is stopped after `cap` seconds."""
+    words = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), cap, *command]
+    done = subprocess.run([*map(str, words)], cwd=cwd, capture_output=True, text=True, check=True)
+    err, measures = done.stderr.rstrip("\n").rsplit("\n", 1)
+    status, seconds, kilobytes = map(float, measures.split())
+    if status not in (0, -signal.SIGTERM):
+        raise RuntimeError(f"{command} failed:\n{err}")
+    return Process(seconds, kilobytes / 1024, done.stdout, err, bool(status))
 
 
 def microprint(warehouse: Path, *arguments: object) -> Process:

@@ -3,14 +3,12 @@
 import compileall
 import shlex
 import shutil
-import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .harness import MICROPRINT, Figure, Timing
+from .harness import MICROPRINT, Figure, Process, Timing, process
 
 CAP = 60  # seconds, for us and for a peer
 PATIENCE = 8  # a peer is stopped after this long, once it has taken 2.5 times as long as we did
@@ -18,26 +16,6 @@ ROOT = Path(__file__).parent.parent
 PARTS = ("schema", "warehouse", "transforms", "models", "cli")
 PEERS = Path(__file__).parent / "peers"
 LIBRARIES = {"tables": "Polars script", "learning": "scikit-learn script"}
-
-
-@dataclass(frozen=True)
-class Process:
-    seconds: float
-    megabytes: float
-    out: str
-    err: str
-    stopped: bool
-
-
-def process(command: Sequence[object], *, cwd: Path | None = None, cap: float = 0) -> Process:
-    """Run a whole process, which must succeed unless it is stopped after `cap` seconds."""
-    words = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), cap, *command]
-    done = subprocess.run([*map(str, words)], cwd=cwd, capture_output=True, text=True, check=True)
-    err, measures = done.stderr.rstrip("\n").rsplit("\n", 1)
-    status, seconds, kilobytes = map(float, measures.split())
-    if status not in (0, -signal.SIGTERM):
-        raise RuntimeError(f"{command} failed:\n{err}")
-    return Process(seconds, kilobytes / 1024, done.stdout, err, bool(status))
 
 
 def cache_bytecode() -> None:

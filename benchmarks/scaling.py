@@ -7,8 +7,8 @@ from pathlib import Path
 
 from . import inputs
 from .fingerprints import SCIPY_CALLS
-from .harness import Figure, Timing
-from .race import Bench, Peer, cache_bytecode, process, script
+from .harness import Figure, Timing, process
+from .race import Bench, Peer, script
 
 SCALES = (1, 10, 100)
 SOIL = "d --label soil --group plot --features features"
@@ -19,7 +19,6 @@ Rows = Iterator[Timing | Figure]
 
 
 def run(scratch: Path, data: Path | None) -> Rows:
-    cache_bytecode()
     for analysis in (profiles, arrays, clones):
         for scale in SCALES:
             (folder := scratch / "inputs").mkdir()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import inputs
 from .harness import Figure, Timing
-from .race import Bench, cache_bytecode, script
+from .race import Bench, script
 
 MOST_MEGABYTES = 4000
 
@@ -14,7 +14,6 @@ Rows = Iterator[Timing | Figure]
 
 
 def run(scratch: Path, data: Path | None) -> Rows:
-    cache_bytecode()
     for rows in (500_000, 5_000_000):
         yield from tracks(scratch / "tracks", rows)
     yield from _with_memory(tracks(scratch / "tracks", 50_000_000), "50 million track rows")

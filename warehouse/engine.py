@@ -48,8 +48,8 @@ def scan(table: Table, folders: Sequence[Path], *, every_run: bool = False) -> s
     if not folders:
         nulls = (f"NULL::{column.type} AS {identifier(column.name)}" for column in table.columns)
         return f"SELECT {', '.join(nulls)} WHERE false"
-    escaped = [Path(glob.escape(str(folder)), "*" if every_run else "") for folder in folders]
-    files = ", ".join(literal(table_file(folder, table.name)) for folder in escaped)
+    ending = f"{'/*' if every_run else ''}/{table.name}.parquet"
+    files = ", ".join(literal(glob.escape(str(folder)) + ending) for folder in folders)
     fields = ", ".join(
         f"'{column.name}': {{name: '{column.name}', type: '{column.type}', default_value: NULL}}"
         for column in table.columns
@@ -92,7 +92,9 @@ class Engine:
             if name in views():
                 definition = views()[name].query
             else:
-                holders = [folder for folder in folders if table_file(folder, name).exists()]
+                holders = [
+                    folder for folder in folders if os.access(f"{folder}/{name}.parquet", os.F_OK)
+                ]
                 definition = scan(tables()[name], holders)
                 if name in arguments:
                     definition += f" UNION ALL BY NAME FROM added_{name}"

@@ -1,6 +1,7 @@
 """The shared table reader, second half: the cells below a header, as text and as numbers."""
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
@@ -55,8 +56,13 @@ class Table:
     @classmethod
     def pieces(cls, grid: Grid, header: Row, **options: Any) -> Iterator[Self]:
         """A long table as consecutive tables, so that its text is never all in memory as cells."""
-        for body in bodies(grid, header, None, PIECE_BYTES):
-            yield cls(grid, header, body=body, **options)
+        with ThreadPoolExecutor(1) as pool:  # the next piece is split while this one is used
+            pending = None
+            for body in bodies(grid, header, None, PIECE_BYTES):
+                earlier, pending = pending, pool.submit(cls, grid, header, body=body, **options)
+                if earlier:
+                    yield earlier.result()
+            yield from [pending.result()] if pending else []
 
     @property
     def height(self) -> int:

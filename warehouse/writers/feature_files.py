@@ -1,15 +1,14 @@
 """A feature run as wide tables: Parquet, CSV for vegan, and TSV for QIIME 2."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from ..columns import distinct
 from ..matrices import feature_attributes, load_features
 from ..store import Run, Warehouse
-from .text_tables import write_csv
+from .text_tables import write_frame
 
 
 def export(
@@ -28,16 +27,17 @@ def export(
         with written[-1].open("wb") as file:
             frame.write_parquet(file, compression="snappy")
 
-    def save(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def save(name: str, header: Sequence[str], frame: pl.DataFrame) -> None:
         written.append(folder / name)
         separator = "," if name.endswith(".csv") else "\t"
         with written[-1].open("w", encoding="utf-8", newline="") as file:
-            write_csv(file, header, rows, separator=separator, verbatim=verbatim)
+            write_frame(file, header, frame, separator=separator, verbatim=verbatim)
 
     if text:
-        by_feature = ([name, *wide[name].to_list()] for name in names)
-        save("matrix.csv", wide.columns, wide.iter_rows())
-        save("attributes.csv", described.columns, described.iter_rows())
+        by_feature = pl.DataFrame(matrix.values, orient="col", nan_to_null=True)
+        by_feature.insert_column(0, pl.Series("feature", names))
+        save("matrix.csv", wide.columns, wide)
+        save("attributes.csv", described.columns, described)
         save("qiime-table.tsv", ["#OTU ID", *matrix.samples], by_feature)
-        save("qiime-metadata.tsv", ["sample-id", *described.columns[1:]], described.iter_rows())
+        save("qiime-metadata.tsv", ["sample-id", *described.columns[1:]], described)
     return written
