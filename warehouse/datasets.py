@@ -13,6 +13,7 @@ from .store import Run, Warehouse
 
 DATA_KINDS = ("ingest-profiles", "ingest-intensities", "ingest-tracks")
 SHEET_KIND = "ingest-samples"
+_ISO_DATE = r"\d{4}-\d\d"
 CURRENT = "SELECT sample, attribute, value FROM sample_attributes"
 
 
@@ -134,6 +135,13 @@ def _typed(column: pl.Series, where: str) -> pl.Series:
             f"--where compares {column.name} with a number, but it also holds {some(odd)}. "
             "Correct the sheet: NA or a blank cell means unknown."
         )
+    if re.search(rf"{name}(?:[<>]=?|between)\s*(date\s*)?'{_ISO_DATE}", where):
+        odd = column.filter(~column.str.contains(f"^{_ISO_DATE}")).unique().sort()
+        if len(odd):
+            raise UserError(
+                f"--where compares {column.name} with a date, but it holds {some(odd, most=3)}. "
+                "Write dates with four-digit years and no time, and leave unknown ones blank."
+            )
     as_text = not is_ordered and (is_matched or column.name == "sample")
     return column if as_text or parsed is None else parsed
 

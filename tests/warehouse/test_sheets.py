@@ -170,3 +170,11 @@ def test_where_names_a_word_among_numbers(lab, where):
     lab.add("A", "B")
     lab.sheet("sample,temp\nA,10\nB,n.d.\n")
     assert "also holds n.d." in lab.fails("features", "d", "--where", where)
+
+
+def test_where_orders_only_dates_that_it_understands(lab):
+    lab.add("A", "B")
+    lab.sheet("sample,day,short\nA,14/03/2024,14/03/24\nB,02/01/2024,02/01/24\n")
+    assert "02/01/24" in lab.fails("features", "d", "--where", "short > '2024-02-01'")
+    lab("features", "d", "--where", "day > '2024-02-01'")
+    assert lab.sql("SELECT sample FROM features") == [("A",)]

@@ -182,13 +182,16 @@ def _match_cells(
     names = names.with_row_index("name_index")
     query = sql_file(__file__, "cell_signal")
     read = job.warehouse.frame(query, job.sources, members=members, names=names)
-    read = read.sort("row", "name_index")
+    # R writes the bin 101 as X101, and spreadsheets as 101.0.
+    plain = pl.col("feature").str.replace(r"^X?(\d+)(?:[.,]0+)?$|^X(\d+\.\d+)$", "$1$2")
     if stored is None:
-        stored = names.filter(_in_range(recipe, recipe.min_size)).select("feature")
-    places = {feature: place for place, feature in enumerate(stored["feature"])}
-    column = np.array([places.get(feature, -1) for feature in names["feature"]], np.int32)
-    kept = _filter(read, recipe, recipe.min_size)
-    return read, kept.with_columns(column=column[kept["name_index"].to_numpy()]), stored
+        in_range = names.filter(_in_range(recipe, recipe.min_size))
+        stored = in_range.filter(plain.is_first_distinct()).select("feature")
+    places = {name: place for place, name in enumerate(stored.select(plain).to_series())}
+    column = np.array([places.get(name, -1) for name in names.select(plain).to_series()], np.int32)
+    read = read.with_columns(column=column[read["name_index"].to_numpy()])
+    read = read.sort("row", "column", "name_index")
+    return read, _filter(read, recipe, recipe.min_size), stored
 
 
 def _in_range(recipe: Recipe, min_size: float | None) -> pl.Expr:

@@ -124,3 +124,13 @@ def test_new_samples_are_read_in_the_librarys_dye(cli, write):
     assert cli.value("SELECT signal_kept FROM profile_quality WHERE run = 'replayed'") == 5
     with pytest.raises(UserError, match="dye B of HhaI was never read"):
         replay_features(warehouse, warehouse.run("f"), "green")
+
+
+def test_spellings_of_one_bin_share_a_column(cli, write):
+    files = (
+        write("a.csv", "sample,101,102.5\na,1,3\n"),
+        write("b.csv", "sample,X102.5,101.0\nb,1,4\n"),
+    )
+    cli("ingest", "profiles", "d", *files)
+    cli("features", "d", "--name", "f")
+    assert matrix(cli, "f").values.tolist() == [[0.25, 0.75], [0.8, 0.2]]
