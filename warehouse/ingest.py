@@ -11,6 +11,7 @@ from .commit import build
 from .datasets import DATA_KINDS
 from .draft import Draft
 from .intake import Batch, Intake, NothingNewError
+from .look_ahead import look_ahead
 from .messages import UserError, note, some
 from .provenance import Plan, as_json, sha256
 from .readers.spreadsheet import split_sheet
@@ -131,16 +132,8 @@ def _read_ahead(
 ) -> Iterator[tuple[Path, Iterable[Batch]]]:
     """Each file's batches in order, with the next few small files read on other threads."""
     if len(paths) == 1 or any(split_sheet(p)[0].stat().st_size > _SMALL_FILE for p in paths):
-        yield from ((path, read(path)) for path in paths)
-        return
-    with ThreadPoolExecutor(_READ_AHEAD) as pool:
-        pending = []
-        for path in paths:
-            pending.append((path, pool.submit(lambda path: list(read(path)), path)))
-            if len(pending) > _READ_AHEAD:
-                done, future = pending.pop(0)
-                yield done, future.result()
-        yield from ((path, future.result()) for path, future in pending)
+        return ((path, read(path)) for path in paths)
+    return look_ahead(lambda path: (path, list(read(path))), paths, depth=_READ_AHEAD)
 
 
 def _prefixed(batch: Batch, prefix: str) -> Batch:

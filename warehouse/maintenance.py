@@ -19,7 +19,7 @@ def remove(warehouse: Warehouse, name: str, *, cascade: bool) -> list[str]:
     with staging_folder(warehouse.root) as trash, locked(warehouse.root):
         if name not in warehouse.run_names():
             raise UserError(f"There is no run named {name!r}. See `microprint runs`.")
-        built_on = dependents(_children(warehouse), name)
+        built_on = dependents(_children(_inputs(warehouse)), name)
         if built_on and not cascade:
             raise UserError(
                 f"Other runs were built from {name}: {some(built_on)}. "
@@ -52,7 +52,7 @@ def problems(warehouse: Warehouse) -> list[str]:
     for name in damaged:
         faults[name].append("runs.parquet cannot be read, or the folder was renamed")
     recorded = _read_each(warehouse, "run_tables", [run.name for run in runs])
-    inputs = _read_each(warehouse, "run_inputs", [run.name for run in runs])
+    inputs = _inputs(warehouse)
     present = {run.id for run in runs}
     for run in runs:
         try:
@@ -64,7 +64,7 @@ def problems(warehouse: Warehouse) -> list[str]:
             for _, parent, parent_id in inputs[run.name]
             if parent_id not in present and parent not in damaged
         ]
-    children = _children(warehouse)
+    children = _children(inputs)
     return [
         f"{name}: {'; '.join(found)}. "
         f"Runs built from it: {some(dependents(children, name), most=50)}."
@@ -102,9 +102,13 @@ def _reserved_faults(warehouse: Warehouse) -> list[str]:
     return []
 
 
-def _children(warehouse: Warehouse) -> dict[str, list[str]]:
+def _inputs(warehouse: Warehouse) -> dict[str, list[tuple]]:
+    return _read_each(warehouse, "run_inputs", warehouse.run_names())
+
+
+def _children(inputs: dict[str, list[tuple]]) -> dict[str, list[str]]:
     children = defaultdict(list)
-    for child, rows in _read_each(warehouse, "run_inputs", warehouse.run_names()).items():
+    for child, rows in inputs.items():
         for _, parent, _ in rows:
             children[parent].append(child)
     return children

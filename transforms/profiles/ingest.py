@@ -53,7 +53,8 @@ def ingest_profiles(
         content = None if is_workbook(path) else read_bytes(path)
         if content and content.startswith(abif.MAGIC):
             batch = _trace(path, abif.read_trace(path, content), standard, options)
-            unsized.extend([path] if batch.samples.is_empty() else [])
+            if batch.samples.is_empty():
+                unsized.append(path)
         else:
             text = content and decode(path, content, "profiles")
             del content

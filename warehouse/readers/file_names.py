@@ -5,8 +5,10 @@ from pathlib import Path
 
 from .spreadsheet import split_sheet
 
+COMPRESSED = "gz|bz2|xz|zst"  # endings, as a regular expression
+
 
 def sample_name(path: Path) -> str:
     """The name of a file that holds one sample, less its endings; or of its sheet."""
     file, sheet = split_sheet(path)
-    return sheet or Path(re.sub(r"(?i)\.(gz|bz2|xz|zst)$", "", file.name)).stem
+    return sheet or Path(re.sub(rf"(?i)\.({COMPRESSED})$", "", file.name)).stem

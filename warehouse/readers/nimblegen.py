@@ -10,11 +10,12 @@ import polars as pl
 
 from ..messages import UserError, count, note, some
 from . import numbers
+from .file_names import COMPRESSED
 from .grid import Grid, Row
 from .table import Table
 from .track import STRAND, Track, as_sequences, column_of, positions, strands
 
-_DESIGN_ENDING = re.compile(r"(?i)\.(pos|ndf)(\.(gz|bz2|xz|zst))?$")
+_DESIGN_ENDING = re.compile(rf"(?i)\.(pos|ndf)(\.({COMPRESSED}))?$")
 _MOST_ABSENT = (
     0.01  # of the design's probes; a .pair file that lacks more is cut or of another design
 )

@@ -1,12 +1,12 @@
 """The shared table reader, second half: the cells below a header, as text and as numbers."""
 
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
+from ..look_ahead import look_ahead
 from ..messages import UserError, note
 from . import numbers
 from .cells import Body, bodies, split_cells
@@ -56,13 +56,8 @@ class Table:
     @classmethod
     def pieces(cls, grid: Grid, header: Row, **options: Any) -> Iterator[Self]:
         """A long table as consecutive tables, so that its text is never all in memory as cells."""
-        with ThreadPoolExecutor(1) as pool:  # the next piece is split while this one is used
-            pending = None
-            for body in bodies(grid, header, None, PIECE_BYTES):
-                earlier, pending = pending, pool.submit(cls, grid, header, body=body, **options)
-                if earlier:
-                    yield earlier.result()
-            yield from [pending.result()] if pending else []
+        parts = bodies(grid, header, None, PIECE_BYTES)
+        return look_ahead(lambda body: cls(grid, header, body=body, **options), parts, depth=1)
 
     @property
     def height(self) -> int:

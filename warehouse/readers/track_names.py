@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from ..messages import file_error
+from .file_names import COMPRESSED
 
 SIGNS = {"plus": "+", "minus": "-", "none": "."}
 
 _ENDINGS = re.compile(
-    r"(?i)(\.(gz|bz2|xz|zst|txt|tsv|csv|tab|xlsx?|ods|bw|bigwig|wig|wiggle|bg|bdg|bedgraph|bed|pair"
+    rf"(?i)(\.({COMPRESSED}|txt|tsv|csv|tab|xlsx?|ods|bw|bigwig|wig|wiggle|bg|bdg|bedgraph|bed|pair"
     r"|ptt|rnt))+$"
 )
 # Words that mean a strand wherever they stand, and words that may also name a condition or strain.
