@@ -52,15 +52,17 @@ class Process:
     stopped: bool
 
 
-def process(command: Sequence[object], *, cwd: Path | None = None, cap: float = 0) -> Process:
-    """Run a whole process, which must succeed unless it is stopped after `cap` seconds."""
+def process(
+    command: Sequence[object], *, cwd: Path | None = None, cap: float = 0, expect: int = 0
+) -> Process:
+    """Run a whole process, which must exit with `expect` unless stopped after `cap` seconds."""
     words = [sys.executable, "-S", Path(__file__).with_name("stopwatch.py"), cap, *command]
     done = subprocess.run([*map(str, words)], cwd=cwd, capture_output=True, text=True, check=True)
     err, measures = done.stderr.rstrip("\n").rsplit("\n", 1)
     status, seconds, kilobytes = map(float, measures.split())
-    if status not in (0, -signal.SIGTERM):
+    if status not in (expect, -signal.SIGTERM):
         raise RuntimeError(f"{command} failed:\n{err}")
-    return Process(seconds, kilobytes / 1024, done.stdout, err, bool(status))
+    return Process(seconds, kilobytes / 1024, done.stdout, err, status != expect)
 
 
 def microprint(warehouse: Path, *arguments: object) -> Process:

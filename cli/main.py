@@ -100,7 +100,6 @@ def main() -> None:
     gc.set_threshold(100_000)  # at the default, collections take a tenth of the time of imports
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # pyright: ignore
-    gc.set_threshold(100_000)  # imports make many objects and little garbage
     status = run(sys.argv[1:])
     with suppress(BrokenPipeError):
         sys.stdout.flush()

@@ -15,6 +15,7 @@ import time
 import numpy as np
 import pytest
 
+from benchmarks import harness
 from microprint.warehouse.staging import staging_folder
 
 ROUNDS = int(os.environ.get("MICROPRINT_KILL_ROUNDS", 6))
@@ -91,10 +92,8 @@ def test_a_write_that_runs_out_of_space_leaves_nothing(study, large):
 
 def test_a_file_past_the_limit_is_refused_in_little_memory(cli, write):
     bomb = write("bomb.csv.gz", gzip.compress(b"1,2,3,4\n" * (1 << 21)) * 140)
-    process = start(cli, "ingest", "profiles", "d", bomb)
-    assert "the limit for a file" in process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 1 and usage.ru_maxrss < 1 << 20  # kB
+    refused = harness.process(cli.command_line("ingest", "profiles", "d", bomb), expect=1)
+    assert "the limit for a file" in refused.err and refused.megabytes < 1024
 
 
 def test_four_writers_start_one_warehouse(cli, matrix):
