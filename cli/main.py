@@ -97,7 +97,7 @@ def _explain(error: Exception) -> str | None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # at the default, collections take a tenth of the time of imports
+    gc.set_threshold(1_000_000)  # imports make many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # pyright: ignore
     status = run(sys.argv[1:])

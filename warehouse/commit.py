@@ -9,7 +9,7 @@ import polars as pl
 
 from ..schema.definitions import tables
 from .catalog import ensure_catalog
-from .constraints import violations
+from .constraints import check_file
 from .draft import Draft
 from .engine import table_file
 from .messages import UserError
@@ -47,8 +47,7 @@ def build(
         with ThreadPoolExecutor(1) as beside:
             hashes = beside.submit(_flush_and_hash, draft)
             for name, rows in draft.row_counts.items():
-                if broken := violations(warehouse.engine, tables()[name], folder, rows):
-                    raise UserError(f"Nothing was written: in table {name}, {'; '.join(broken)}.")
+                check_file(warehouse.engine, tables()[name], folder, rows)
         run, is_new = _commit(warehouse, plan, draft, hashes.result(), recheck)
     warehouse.exists = True
     warehouse.outcomes[run] = is_new

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..schema.definitions import Table, tables
+from .constraints import check_cells
 from .engine import table_file
 from .store import Run
 
@@ -49,8 +50,8 @@ class Draft:
         """Append rows to a table: a frame, a dict of columns or a list of dicts.
 
         `run` and `dataset` are filled in, and so is NULL for a column left out. Text columns may be
-        Enums, which are much faster to write. NaN is refused at commit: use NULL. The rows are
-        written in the background, so leave their arrays unchanged.
+        Enums, which are much faster to write. NaN is refused: use NULL. The rows are written in
+        the background, so leave their arrays unchanged.
         """
         frame = rows if isinstance(rows, pl.DataFrame) else _as_frame(rows)
         if table not in self._files:
@@ -80,13 +81,17 @@ def _open(table: Table, path: Path) -> pq.ParquetWriter:
     text = [column.name for column in table.columns if column.type == "VARCHAR"]
     return pq.ParquetWriter(
         path,
-        pa.schema([(column.name, _arrow_type(column.type)) for column in table.columns]),
+        _schema(table),
         compression="snappy",
         use_dictionary=text,  # pyright: ignore
         write_statistics=[n for n in table.names if n not in text or n in _FILTERED_TEXT],  # pyright: ignore
         write_batch_size=1 << 14,
         store_schema=False,  # so that every reader sees plain text columns
     )
+
+
+def _schema(table: Table) -> pa.Schema:
+    return pa.schema([(c.name, _arrow_type(c.type), not c.required) for c in table.columns])
 
 
 def _as_frame(rows: Any) -> pl.DataFrame:
@@ -121,7 +126,7 @@ class _TableFile:
         if unknown := set(frame.columns) - set(self._table.names):
             raise TypeError(f"{self._table.name} has no column {sorted(unknown)}")
         for part in frame.iter_slices(ROW_GROUP):
-            arrays = {}
+            arrays = []
             for column in self._table.columns:
                 if column.name in constants:
                     constant = pa.array([constants[column.name]], pa.large_string())
@@ -130,8 +135,9 @@ class _TableFile:
                     array = self._convert(part[column.name], column.name, column.type)
                 else:
                     array = pa.nulls(part.height, _arrow_type(column.type))
-                arrays[column.name] = array
-            self._waiting.append(pa.table(arrays))
+                check_cells(self._table, column, array)
+                arrays.append(array)
+            self._waiting.append(pa.table(arrays, schema=self._writer.schema))
             if sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP // 2:
                 self._backlog.append(self._encoder.submit(self._write, self._waiting))
                 self._waiting = []
@@ -156,7 +162,7 @@ class _TableFile:
 
     def _write(self, parts: list[pa.Table]) -> None:
         table = pa.concat_tables(parts)
-        self._writer.write_table(pa.table([*map(_joined, table.columns)], table.column_names))
+        self._writer.write_table(pa.table([*map(_joined, table.columns)], schema=table.schema))
 
     def _convert(self, series: pl.Series, name: str, declared: str) -> pa.Array:
         polars_type, arrow_type = TYPES[declared]

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import accumulate, chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from .store import Run, Warehouse
 
 _READ_AHEAD = 2
 _SMALL_FILE = 1 << 26  # larger ones are read one at a time, to bound memory
+_GROUP_BYTES = 1 << 23  # of files that are read together
 
 
 def ingest_data(
@@ -29,7 +32,7 @@ def ingest_data(
     dataset: str,
     paths: Sequence[Path],
     options: Mapping[str, Any],
-    read: Callable[[Path], Iterable[Batch]],
+    read: Callable[[list[Path]], Iterable[Batch]],
     companions: Sequence[Path] = (),
     prefix: str = "",
     name: str | None = None,
@@ -37,7 +40,8 @@ def ingest_data(
     """Ingest data files as one run, or return None if they hold nothing new.
 
     A file with the content and `options` of an earlier one is skipped, and so is a sample whose
-    data is already stored. `companions` are other files that `read` uses, such as a design.
+    data is already stored. `read` is given one file or several small ones; see `one_by_one`.
+    `companions` are other files that it uses, such as a design.
     """
     earlier = warehouse.runs(dataset, *DATA_KINDS)
     extra = hash_files(companions)
@@ -49,20 +53,30 @@ def ingest_data(
         return None
     plan = Plan(kind=kind, dataset=dataset, parameters=parameters, files=files | extra, name=name)
     intake = Intake(
-        warehouse, plan, earlier, lambda path: (_prefixed(b, prefix) for b in read(path))
+        warehouse, plan, earlier, lambda group: (_prefixed(b, prefix) for b in read(group))
     )
 
     def fill(draft: Draft) -> None:
         intake.refuse_other_kind(earlier)
-        for path, batches in _read_ahead([Path(path) for path in files], intake.read):
-            for batch in batches:
-                intake.add(draft, path, batch)
+        for batch in _read_ahead([Path(path) for path in files], intake.read):
+            intake.add(draft, batch)
         intake.finish(draft)
 
     try:
         return build(warehouse, plan, fill, recheck=intake.recheck)
     except NothingNewError:
         return None
+
+
+def one_by_one(
+    read: Callable[[Path], Iterable[Batch]],
+) -> Callable[[list[Path]], Iterable[Batch]]:
+    """A reader of single files as `ingest_data` takes it, with each sample's `path` filled in."""
+    return lambda group: (
+        replace(batch, samples=batch.samples.with_columns(path=pl.lit(str(path))))
+        for path in group
+        for batch in read(path)
+    )
 
 
 def ingest_reference(
@@ -128,12 +142,16 @@ def _unseen(
 
 
 def _read_ahead(
-    paths: list[Path], read: Callable[[Path], Iterable[Batch]]
-) -> Iterator[tuple[Path, Iterable[Batch]]]:
-    """Each file's batches in order, with the next few small files read on other threads."""
-    if len(paths) == 1 or any(split_sheet(p)[0].stat().st_size > _SMALL_FILE for p in paths):
-        return ((path, read(path)) for path in paths)
-    return look_ahead(lambda path: (path, list(read(path))), paths, depth=_READ_AHEAD)
+    paths: list[Path], read: Callable[[list[Path]], Iterable[Batch]]
+) -> Iterator[Batch]:
+    """The files' batches in order, with the next groups of small files read on other threads."""
+    sizes = [split_sheet(path)[0].stat().st_size for path in paths]
+    if len(paths) == 1 or max(sizes) > _SMALL_FILE:
+        return chain.from_iterable(read([path]) for path in paths)
+    step = min(_GROUP_BYTES, sum(sizes) // _READ_AHEAD + 1)
+    starts = zip(paths, accumulate(sizes, initial=0), strict=False)
+    groups = ([path for path, _ in group] for _, group in groupby(starts, lambda s: s[1] // step))
+    return chain.from_iterable(look_ahead(lambda g: list(read(g)), groups, depth=_READ_AHEAD))
 
 
 def _prefixed(batch: Batch, prefix: str) -> Batch:

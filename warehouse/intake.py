@@ -19,9 +19,9 @@ from .store import Run, Warehouse
 
 @dataclass(frozen=True)
 class Batch:
-    """Whole samples from one file."""
+    """Whole samples, each once."""
 
-    samples: pl.DataFrame  # sample, marker: each that was run, with or without signal
+    samples: pl.DataFrame  # sample, marker, path: each that was run, with or without signal
     tables: Mapping[str, pl.DataFrame]  # rows by table; the first table holds the samples' data
     attributes: pl.DataFrame | None = None  # sample, attribute, value
 
@@ -55,24 +55,23 @@ class Intake:
         warehouse: Warehouse,
         plan: Plan,
         earlier: list[Run],
-        read: Callable[[Path], Iterable[Batch]],
+        read: Callable[[list[Path]], Iterable[Batch]],
     ) -> None:
         self.warehouse, self.plan, self.earlier, self.read = warehouse, plan, earlier, read
         self.stored = self._sources(earlier)
         self.added: dict[tuple[str, str], str] = {}
         self.attributes: list[pl.DataFrame] = []
 
-    def add(self, draft: Draft, path: Path, batch: Batch) -> None:
-        keys = batch.samples.select("sample", "marker").rows()
-        if known := [key for key in keys if key in self.stored or key in self.added]:
-            batch = self._without(batch, known, path)
+    def add(self, draft: Draft, batch: Batch) -> None:
+        rows = batch.samples.select("sample", "marker", "path").iter_rows()
+        paths = {(sample, marker): path for sample, marker, path in rows}
+        if known := {k: path for k, path in paths.items() if k in self.stored or k in self.added}:
+            batch = self._without(batch, known)
             holders = {self.stored[key].run for key in known if key in self.stored}
             draft.inputs += [run for run in self.earlier if run.name in holders]
-        self.added |= dict.fromkeys(
-            [key for key in keys if key not in self.stored and key not in self.added], str(path)
-        )
-        source = {"path": pl.lit(str(path)), "source_table": pl.lit(next(iter(batch.tables)))}
-        draft.write("samples", batch.samples.with_columns(**source))
+        self.added |= {key: path for key, path in paths.items() if key not in known}
+        source_table = pl.lit(next(iter(batch.tables)))
+        draft.write("samples", batch.samples.with_columns(source_table=source_table))
         for table, frame in batch.tables.items():
             draft.write(table, frame)
         if batch.attributes is not None and batch.attributes.height:
@@ -109,7 +108,7 @@ class Intake:
         self.refuse_other_kind(arrived)
         for key, source in self._sources(arrived).items():
             if key in self.added:
-                raise _conflict(Path(self.added[key]), key, source)
+                raise _conflict(self.added[key], key, source)
 
     def refuse_other_kind(self, runs: list[Run]) -> None:
         if other := next((run.kind for run in runs if run.kind != self.plan.kind), None):
@@ -128,15 +127,15 @@ class Intake:
         frames = [like.clear().with_columns(plain)]
         for path in paths:
             taken = [key for key, source in self.added.items() if source == path]
-            for batch in self.read(Path(path)):
+            for batch in self.read([Path(path)]):
                 rows = next(iter(_among(batch, taken, "semi").tables.values()))
                 frames.append(rows.with_columns(plain))
         return pl.concat(frames, how="diagonal_relaxed")
 
-    def _without(self, batch: Batch, known: list[tuple[str, str]], path: Path) -> Batch:
-        """The batch less its stored samples, whose rows must be the stored ones."""
+    def _without(self, batch: Batch, known: dict[tuple[str, str], str]) -> Batch:
+        """The batch less its `known` samples (with their paths), whose rows must be as stored."""
         table, frame = next(iter(batch.tables.items()))
-        repeats = pl.DataFrame(known, ["sample", "marker"], orient="row")
+        repeats = pl.DataFrame([*known], ["sample", "marker"], orient="row")
         on = "sample, marker" if "marker" in frame.columns else "sample"
         types = {column.name: column.type for column in tables()[table].columns}
         compared = [column for column in frame.columns if column != "position"]
@@ -153,11 +152,10 @@ class Intake:
             given[table] = self._read_again(others, frame)
         for (sample,) in self.warehouse.rows(f"{query} ORDER BY 1 LIMIT 1", self.earlier, **given):
             clash = next(key for key in known if key[0] == sample)
-            raise _conflict(path, clash, self.stored.get(clash) or self.added[clash])
-        note(
-            f"{path}: skipped samples that are stored already: {some(repeats['sample'].unique())}."
-        )
-        return _among(batch, known, "anti")
+            raise _conflict(known[clash], clash, self.stored.get(clash) or self.added[clash])
+        paths, samples = dict.fromkeys(known.values()), dict.fromkeys(repeats["sample"])
+        note(f"{some(paths)}: skipped samples that are stored already: {some(samples)}.")
+        return _among(batch, [*known], "anti")
 
 
 def _among(batch: Batch, keys: list[tuple[str, str]], how: Literal["semi", "anti"]) -> Batch:
@@ -173,7 +171,7 @@ def _among(batch: Batch, keys: list[tuple[str, str]], how: Literal["semi", "anti
     return batch.changed(choose)
 
 
-def _conflict(path: Path, key: tuple[str, str], source: object) -> UserError:
+def _conflict(path: str, key: tuple[str, str], source: object) -> UserError:
     return UserError(
         f"{path}: the sample {key[0]!r} already has other data for marker {key[1]!r}, from "
         f"{source}. For another marker or strand, name it in --marker or --strand; for another "

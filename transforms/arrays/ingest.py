@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.datasets import data_runs
-from ...warehouse.ingest import ingest_data
+from ...warehouse.ingest import ingest_data, one_by_one
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note
 from ...warehouse.readers.agilent import read_agilent
@@ -63,7 +63,7 @@ def ingest_intensities(
         dataset=dataset,
         paths=scans,
         options=asdict(options),
-        read=lambda path: _read(path, options, listed, batches),
+        read=one_by_one(lambda path: _read(path, options, listed, batches)),
         companions=lists,
         prefix=prefix,
         name=name,

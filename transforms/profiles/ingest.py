@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ...warehouse.ingest import ingest_data
+from ...warehouse.ingest import ingest_data, one_by_one
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
+from ...warehouse.readers.file_names import uncompressed_name
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import read_matrix
 from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, read_peaks
@@ -69,7 +70,7 @@ def ingest_profiles(
         dataset=dataset,
         paths=paths,
         options=asdict(options),
-        read=read,
+        read=one_by_one(read),
         prefix=prefix,
         name=name,
     )
@@ -83,7 +84,7 @@ def ingest_profiles(
 def _trace(
     path: Path, trace: abif.Trace, standard: Standard | None, options: ProfileOptions
 ) -> Batch:
-    sized, sample = size_trace(trace, standard), path.name.removesuffix(".gz")
+    sized, sample = size_trace(trace, standard), uncompressed_name(path)
     quality = {"trace_quality": pl.DataFrame([sized.quality | {"sample": sample}])}
     if not sized.dyes:
         note(f"{path}: not sized, as {sized.quality['problem']}.")

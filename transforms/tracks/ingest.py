@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ...warehouse.ingest import ingest_data
+from ...warehouse.ingest import ingest_data, one_by_one
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note, some
 from ...warehouse.readers import bigwig, nimblegen, track_names, wiggle
@@ -64,7 +64,7 @@ def ingest_tracks(
         dataset=dataset,
         paths=paths,
         options=asdict(options),
-        read=lambda path: read_tracks(path, options, probes),
+        read=one_by_one(lambda path: read_tracks(path, options, probes)),
         companions=designs,
         prefix=prefix,
         name=name,

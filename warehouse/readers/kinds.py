@@ -7,9 +7,9 @@ from ..messages import file_error
 
 _SIGNS = (
     (rb"\AABIF", "an ABIF trace", "profiles"),
+    (rb'\A"?ATF\b', "a GenePix file", "intensities"),
     (rb"(?i)dye.{1,2}sample peak|\[FRAGMENT LIST\]", "a peak table", "profiles"),
     (rb"(?i)\A.{0,400}[\t,;]\"?size\"?[\t,;]\"?height\b", "a peak table", "profiles"),
-    (rb'\A"?ATF\b', "a GenePix file", "intensities"),
     (rb"\nFEPARAMS\t", "an Agilent Feature Extraction file", "intensities"),
     (rb"\A!Series_", "a GEO series matrix", "intensities"),
     (rb"\A.{0,200}\bGmean\b", "a Spot file", "intensities"),

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 import charset_normalizer
+import numpy as np
 from xopen import xopen
 
 from .. import limits
@@ -18,6 +18,7 @@ from .kinds import refuse_other_kind
 
 _CHUNK = 1 << 20
 _UNMEASURED = 1 << 28  # a file that unpacks to more is measured before it is held in memory
+_HEADER_BYTES = 1 << 13
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -70,16 +71,26 @@ def decode(path: Path, content: bytes, *commands: str) -> bytes:
     if text is None or text.count(b"\0", 0, 4096) * 4 > len(text[:4096]):
         problem = "it is not text in UTF-8, UTF-16 or Windows-1252. Export it as text or .xlsx."
         raise file_error(path, None, problem)
-    if b"\r" in text and re.search(rb"\r(?!\n)", text):
-        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return text.replace(b"\r", b"")  # many times quicker than replacing a pair
+    return _with_newlines(text) if b"\r" in text else text
+
+
+def _with_newlines(text: bytes) -> bytes:
+    codes = np.frombuffer(text, np.uint8)
+    if (codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip") == ord("\n")).all():
+        return text.replace(b"\r", b"")  # many times quicker than replacing a pair
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _as_utf8(content: bytes) -> bytes | None:
+    # Often only a header has more than ASCII, such as GenePix's R². UTF-16 has NULs throughout.
+    cut = content.find(b"\n", _HEADER_BYTES) + 1
+    head, rest = content[:cut], content[cut:]
+    if b"\0" in head or not rest.isascii():
+        head, rest = content, b""
     # Tables of codes do not read as a language, so the first encoding that fits is taken.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    matches = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return match and unicodedata.normalize("NFC", str(match).removeprefix("\ufeff")).encode()
+    return match and unicodedata.normalize("NFC", str(match).removeprefix("\ufeff")).encode() + rest
 
 
 def read_text(path: Path, *commands: str) -> bytes:
