@@ -13,7 +13,7 @@ from microprint.transforms.tracks.ingest import TrackOptions, read_tracks
 from microprint.transforms.tracks.ingest_annotation import write_annotation
 from microprint.warehouse.draft import Draft
 from microprint.warehouse.messages import UserError
-from microprint.warehouse.readers import wiggle
+from microprint.warehouse.readers import wiggle, wiggle_sections
 from microprint.warehouse.readers.nimblegen import read_design
 
 OPTIONS = TrackOptions(**{field.name: None for field in fields(TrackOptions)})
@@ -123,6 +123,6 @@ def wiggles(draw):
 def test_wiggle_gives_the_rows_it_was_written_from(case, block):
     text, rows = case
     assert wiggle.is_wiggle(text)
-    with patch.object(wiggle, "_BLOCK", block):
+    with patch.object(wiggle_sections, "BLOCK_BYTES", block):
         (track,) = wiggle.read_wiggle(Path("a.wig"), text)
     assert sorted(track.rows.rows()) == sorted(rows)

@@ -1,6 +1,6 @@
 """What the readers of tracks and annotations share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,11 +43,13 @@ class Track:
 def as_sequences(names: pl.Series) -> pl.Series:
     """Sequence names as an Enum, in order of appearance, with one look-up for each run."""
     runs = names.rle().struct.unnest()
-    firsts = runs["value"].cast(pl.String)
-    coded = firsts.cast(pl.Enum(firsts.unique(maintain_order=True)))
-    if runs.height == 1:
-        return coded.new_from_index(0, len(names))
-    return coded.gather(np.arange(runs.height, dtype=np.uint32).repeat(runs["len"]))
+    return repeated_sequences(runs["value"].cast(pl.String), runs["len"])
+
+
+def repeated_sequences(names: pl.Series, counts: Sequence[int] | pl.Series) -> pl.Series:
+    """Each name `counts` times over, as an Enum in order of appearance."""
+    firsts = names.cast(pl.Enum(names.unique(maintain_order=True)))
+    return pl.Series(firsts.to_physical().to_numpy().repeat(counts)).cat.to(firsts.dtype)
 
 
 def positions(table: Table, column: int, *, least: int = 1) -> np.ndarray:

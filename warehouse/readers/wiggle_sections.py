@@ -1,0 +1,121 @@
+"""Parts the data lines of a wiggle or bedGraph file from its declarations and comments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..messages import file_error
+from .track import LAST_POSITION
+
+BLOCK_BYTES = 1 << 22
+KEYWORD = rb"(track|browser|fixedStep|variableStep)(?=\s)"
+
+_NO_DATA = re.compile(rb'(?i)[ \t]*"?(?:#|\n|' + KEYWORD + rb")")
+_FOUR_FIELDS = re.compile(rb"(?m)^[ \t]*+\S++([ \t]++\S++){3}")
+_SETTING = re.compile(r"""(\w+)=(?:"+([^"]*)"|'([^']*)'|(\S+))""")
+
+
+@dataclass(frozen=True)
+class Section:
+    """What the declarations so far say of the next data line."""
+
+    track: str = ""
+    form: str = "bedGraph"
+    sequence: str = ""
+    start: int = 0
+    step: int = 1
+    span: int = 1
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`count` consecutive data lines of one section, from line number `line`."""
+
+    section: Section
+    line: int
+    count: int
+    text: bytes
+
+
+class Scanner:
+    """Goes through a file once, and follows its declarations."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._section, self._line = path, Section(), 1
+
+    def blocks(self, text: bytes) -> Iterator[list[Piece]]:
+        """The pieces of data, about BLOCK_BYTES of them at a time."""
+        start = 0
+        while start < len(text):
+            stop = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+            block = text[start:stop]
+            yield list(self._pieces(block if block.endswith(b"\n") else block + b"\n"))
+            start = stop
+
+    def _pieces(self, block: bytes) -> Iterator[Piece]:
+        codes = np.frombuffer(block, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes == ord("\n")) + 1)
+        done = 0
+        for row in _suspects(codes, starts[:-1]):
+            if found := _NO_DATA.match(block, starts[row]):
+                yield from self._data(block[starts[done] : starts[row]], row - done)
+                if found[1]:
+                    self._declare(found[1].lower(), block[found.end() : starts[row + 1]].decode())
+                done, self._line = row + 1, self._line + 1
+        yield from self._data(block[starts[done] :], len(starts) - 1 - done)
+
+    def _data(self, text: bytes, count: int) -> Iterator[Piece]:
+        """Lines of four fields are bedGraph, which needs no declaration to end a section."""
+        last_line = text.rfind(b"\n", 0, -1) + 1
+        if self._section.form != "bedGraph" and _FOUR_FIELDS.match(text, last_line):
+            cut = next(_FOUR_FIELDS.finditer(text)).start()
+            if before := text.count(b"\n", 0, cut):
+                yield self._piece(text[:cut], before)
+            self._section, text, count = Section(self._section.track), text[cut:], count - before
+        if count:
+            yield self._piece(text, count)
+
+    def _piece(self, text: bytes, count: int) -> Piece:
+        piece = Piece(self._section, self._line, count, text)
+        self._line += count
+        if self._section.form == "fixedStep":
+            following = self._section.start + count * self._section.step
+            self._section = replace(self._section, start=following)
+        return piece
+
+    def _declare(self, keyword: bytes, rest: str) -> None:
+        settings = {key.lower(): "".join(value) for key, *value in _SETTING.findall(rest)}
+        if keyword == b"track":
+            self._section = Section(settings.get("name", "").strip())
+        elif keyword == b"fixedstep":
+            self._section = self._stepped("fixedStep", settings)
+        elif keyword == b"variablestep":
+            self._section = self._stepped("variableStep", {"start": "1"} | settings)
+
+    def _stepped(self, form: str, settings: dict[str, str]) -> Section:
+        given = settings.get("start", ""), settings.get("step", "1"), settings.get("span", "1")
+        bases = [int(number) if re.fullmatch(r"[0-9]{1,10}", number) else 0 for number in given]
+        if not settings.get("chrom") or not all(0 < number <= LAST_POSITION for number in bases):
+            example = "start=1 step=10 " if form == "fixedStep" else ""
+            raise file_error(
+                self._path,
+                self._line,
+                "the declaration is incomplete, or has a number that is not 1 or more. "
+                f"Write it as: {form} chrom=NAME {example}span=10",
+            )
+        return Section(self._section.track, form, settings["chrom"], *bases)
+
+
+def _suspects(codes: np.ndarray, starts: np.ndarray) -> list[int]:
+    """The lines whose first two bytes could open no data line. Only these are looked at singly."""
+    first, second = codes.take(starts), codes.take(starts + 1, mode="clip")
+    suspect = np.zeros(len(starts), bool)
+    for mark in b'#\n \t"':
+        suspect |= first == mark
+    lower_case = 0x20
+    for one, two in (b"tr", b"br", b"fi", b"va"):
+        suspect |= (first | lower_case == one) & (second | lower_case == two)
+    return np.flatnonzero(suspect).tolist()
