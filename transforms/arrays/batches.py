@@ -1,7 +1,7 @@
 """Arrays as rows of the warehouse's tables."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -11,14 +11,16 @@ import polars as pl
 from ...warehouse.columns import coded
 from ...warehouse.intake import Batch
 from ...warehouse.readers.matrix import ATTRIBUTES, Matrix
-from ...warehouse.readers.scans import FULL_SCALE, Scan
+from ...warehouse.readers.scans import FULL_SCALE, Channel, Scan
+
+_NOT_PRINTED = ["", "-", "empty"]
 
 
 @dataclass(frozen=True)
 class _Layout:
     rows: pl.DataFrame  # as `Scan.layout`
     name: str
-    keys: pl.DataFrame  # marker, position and probe, as columns of `spots`
+    probes: pl.Series  # coded
     is_printed: np.ndarray
 
 
@@ -30,37 +32,33 @@ class Batches:
         self._latest: _Layout | None = None
         self._listed: set[str] = set()
 
-    def of_scan(self, scan: Scan, sample: str) -> Batch:
-        layout, listing = self._layout(scan.layout)
-        channels = scan.channels.values()
-        intensities = [values for c in channels for values in (c.foreground, c.background)]
-
-        def share(marks: list[np.ndarray]) -> float:
-            return (np.any(marks, axis=0) & layout.is_printed).sum() / max(
-                layout.is_printed.sum(), 1
-            )
-
-        keys = {"sample": [sample], "marker": [self._marker]}
-        array = {
-            "format": scan.format,
+    def of_scans(self, scans: Sequence[Scan], rows: pl.DataFrame) -> Batch:
+        """Scans of one format and the same channels, whose layout is `rows`."""
+        layout, listing = self._layout(rows)
+        names, channels = [scan.sample for scan in scans], list(scans[0].channels)
+        samples = {"sample": names, "marker": [self._marker] * len(scans)}
+        measured = _stacked(scans)
+        described = {
+            "format": scans[0].format,
             "scale": "linear",
             "layout": layout.name,
-            "spots": scan.layout.height,
-            "channels": ",".join(scan.channels),
-            "has_background": not all(np.isnan(c.background).all() for c in channels),
-            "least_intensity": min(v.min(where=v > 0, initial=FULL_SCALE) for v in intensities),
-            "flagged_share": share([channel.is_bad for channel in channels]),
-            "saturated_share": share([channel.is_saturated for channel in channels]),
+            "spots": rows.height,
+            "channels": ",".join(channels),
         }
-        arrays = pl.DataFrame(keys | {name: [value] for name, value in array.items()})
-        cells = [(sample, name, value) for name, value in scan.attributes.items()]
+        arrays = samples | {name: [value] * len(scans) for name, value in described.items()}
+        cells = [(scan.sample, *cell) for scan in scans for cell in scan.attributes.items()]
         return Batch(
-            arrays[list(keys)],
-            {"spots": _spots(scan, sample, layout), "arrays": arrays, **listing},
+            pl.DataFrame(samples | {"path": [str(scan.path) for scan in scans]}),
+            {
+                "spots": self._spots(names, channels, layout, measured),
+                "arrays": pl.DataFrame(arrays | _summaries(measured, layout.is_printed)),
+                **listing,
+            },
             pl.DataFrame(cells, ATTRIBUTES, orient="row"),
         )
 
     def of_matrix(self, matrix: Matrix, format_name: str, scale: str) -> Iterator[Batch]:
+        """The matrix, a few arrays at a time."""
         names = pl.Series(matrix.features)
         first = names.str.replace(r" \(\d+\)$", "")  # a repeated name is a duplicate spot
         probes = first.zip_with(first.is_in(names.implode()), names)
@@ -88,31 +86,49 @@ class Batches:
             return latest, {}
         name = hashlib.sha256(rows.write_csv().encode()).hexdigest()[:16]
         positions, probes = np.arange(rows.height, dtype=np.int32), rows["probe"]
-        keys = {
-            "marker": _constant(self._marker, rows.height),
-            "position": positions,
-            "probe": coded(probes, positions),
-        }
-        is_printed = ~probes.str.to_lowercase().is_in(["", "-", "empty"]).to_numpy()
-        self._latest = layout = _Layout(rows, name, pl.DataFrame(keys), is_printed)
+        is_printed = ~probes.str.to_lowercase().is_in(_NOT_PRINTED).to_numpy()
+        self._latest = layout = _Layout(rows, name, coded(probes, positions), is_printed)
         with self._lock:
             if name in self._listed:
                 return layout, {}
             self._listed.add(name)
         return layout, {"array_layouts": rows.with_columns(layout=pl.lit(name), position=positions)}
 
-
-def _spots(scan: Scan, sample: str, layout: _Layout) -> pl.DataFrame:
-    frames, height = [], layout.rows.height
-    for name, channel in scan.channels.items():
-        columns = vars(channel) | {
-            "sample": _constant(sample, height),
-            "channel": _constant(name, height, among=[*scan.channels]),
-            "flag": pl.Series(channel.flag).cast(pl.Int32, strict=False),
+    def _spots(
+        self, samples: list[str], channels: list[str], layout: _Layout, measured: Channel
+    ) -> pl.DataFrame:
+        sample, channel, position = np.indices(measured.flag.shape, np.uint32).reshape(3, -1)
+        keys = {
+            "sample": coded(samples, sample),
+            "marker": coded([self._marker], np.zeros_like(sample)),
+            "channel": coded(channels, channel),
+            "position": position,
+            "probe": layout.probes.gather(position),
         }
-        frames.append(layout.keys.hstack(pl.DataFrame(columns, nan_to_null=True)))
-    return pl.concat(frames)
+        values = {name: cube.ravel() for name, cube in measured._asdict().items()}
+        flags = pl.Series(values["flag"]).cast(pl.Int32, strict=False)
+        return pl.DataFrame(keys | values | {"flag": flags}, nan_to_null=True)
 
 
-def _constant(text: str, height: int, *, among: list[str] | None = None) -> pl.Series:
-    return pl.Series([text], dtype=pl.Enum(among or [text])).new_from_index(0, height)
+def _stacked(scans: Sequence[Scan]) -> Channel:
+    """All that the scans measured, each field as arrays × channels × spots."""
+    fields = zip(*(channel for scan in scans for channel in scan.channels.values()), strict=True)
+    shape = len(scans), len(scans[0].channels), -1
+    return Channel(*(np.concatenate(field).reshape(shape) for field in fields))
+
+
+def _summaries(measured: Channel, is_printed: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns of `arrays` that sum up each array's spots."""
+
+    def least(values: np.ndarray) -> np.ndarray:
+        return values.min(axis=(1, 2), where=values > 0, initial=FULL_SCALE)
+
+    def share(marks: np.ndarray) -> np.ndarray:
+        return np.count_nonzero(marks.any(axis=1) & is_printed, axis=1) / max(is_printed.sum(), 1)
+
+    return {
+        "has_background": ~np.isnan(measured.background).all(axis=(1, 2)),
+        "least_intensity": np.minimum(least(measured.foreground), least(measured.background)),
+        "flagged_share": share(measured.is_bad),
+        "saturated_share": share(measured.is_saturated),
+    }

@@ -1,7 +1,9 @@
 """`ingest intensities`: scanner files go to `spots`, and matrices to `measurements`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ from ...warehouse.readers.agilent import read_agilent
 from ...warehouse.readers.file_names import sample_name
 from ...warehouse.readers.foreground import read_foregrounds
 from ...warehouse.readers.gal import ArrayList, is_gal, read_gal
-from ...warehouse.readers.genepix import read_genepix
+from ...warehouse.readers.genepix import read_genepix, read_genepix_together
 from ...warehouse.readers.geo import read_geo
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import Matrix, read_matrix
@@ -28,6 +30,7 @@ from .batches import Batches
 
 KIND = "ingest-intensities"
 LARGEST_LOG = 100  # no scanner's logarithms come near this
+_BATCH_SPOTS = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,15 +58,14 @@ def ingest_intensities(
     scans = [path for path in paths if path not in lists]
     if len(lists) > 1 or not scans:
         raise UserError("Give one .gal file at a time, together with the scans that it describes.")
-    listed = read_gal(lists[0], options.probe_column) if lists else None
-    batches = Batches(options.marker)
+    reader = _Reader(options, read_gal(lists[0], options.probe_column) if lists else None)
     run = ingest_data(
         warehouse,
         kind=KIND,
         dataset=dataset,
         paths=scans,
         options=asdict(options),
-        read=one_by_one(lambda path: _read(path, options, listed, batches)),
+        read=reader.read,
         companions=lists,
         prefix=prefix,
         name=name,
@@ -75,23 +77,59 @@ def ingest_intensities(
             note(f"The arrays have {layouts:,} layouts. `features` checks that their probes agree.")
 
 
-def _read(
-    path: Path, options: IntensityOptions, listed: ArrayList | None, batches: Batches
-) -> Iterator[Batch]:
-    grid, scan = Grid(path, "intensities"), None
-    for scan in _scans(grid, None if listed else options.probe_column):
-        if options.scale == "log":
-            raise grid.error(None, "it holds raw intensities of spots. Leave out --scale.")
-        sample = scan.sample or sample_name(path)
-        if all(np.isnan(channel.foreground).all() for channel in scan.channels.values()):
-            raise grid.error(None, f"{sample!r} has no foreground at all. Export it again.")
-        layout = listed.name_spots(scan.layout, path) if listed else _named(scan.layout, path)
-        yield batches.of_scan(replace(scan, layout=layout), sample)
-    if scan is None:
-        matrix, format_name = _matrix(grid, options)
+class _Reader:
+    """Turns the files of one ingest into batches. `listed` names the probes of its scans."""
+
+    def __init__(self, options: IntensityOptions, listed: ArrayList | None) -> None:
+        self._options, self._listed = options, listed
+        self._probe_column = None if listed else options.probe_column
+        self._batches = Batches(options.marker)
+
+    def read(self, paths: list[Path]) -> Iterable[Batch]:
+        """The files at once if they allow it, and otherwise one by one."""
+        scans = None
+        if len({sample_name(path) for path in paths}) == len(paths) > 1:
+            with suppress(UserError):  # reading them one by one gives its file and line
+                scans = read_genepix_together(paths, self._probe_column)
+        return map(self._batch, _alike(scans)) if scans else one_by_one(self._read_file)(paths)
+
+    def _read_file(self, path: Path) -> Iterator[Batch]:
+        grid = Grid(path, "intensities")
+        scans = _scans(grid, self._probe_column)
+        if first := next(scans, None):
+            yield from map(self._batch, _alike(chain([first], scans)))
+            return
+        matrix, format_name = _matrix(grid, self._options)
         del grid
-        scale = options.scale or _scale(matrix.values, format_name, path)
-        yield from batches.of_matrix(matrix, format_name, scale)
+        scale = self._options.scale or _scale(matrix.values, format_name, path)
+        yield from self._batches.of_matrix(matrix, format_name, scale)
+
+    def _batch(self, scans: list[Scan]) -> Batch:
+        first = scans[0]
+        if self._options.scale == "log":
+            problem = "it holds raw intensities of spots. Leave out --scale."
+            raise file_error(first.path, None, problem)
+        for scan in scans:
+            if all(np.isnan(channel.foreground).all() for channel in scan.channels.values()):
+                problem = f"{scan.sample!r} has no foreground at all. Export it again."
+                raise file_error(scan.path, None, problem)
+        name_spots = self._listed.name_spots if self._listed else _named
+        return self._batches.of_scans(scans, name_spots(first.layout, first.path))
+
+
+def _alike(scans: Iterable[Scan]) -> Iterator[list[Scan]]:
+    """Consecutive scans with one layout and the same channels, as many as make a batch."""
+    group: list[Scan] = []
+    for scan in scans:
+        if group and not (
+            len(group) * scan.layout.height < _BATCH_SPOTS
+            and list(scan.channels) == list(group[0].channels)
+            and scan.layout.equals(group[0].layout)
+        ):
+            yield group
+            group = []
+        group.append(scan)
+    yield group
 
 
 def _scans(grid: Grid, probe_column: str | None) -> Iterator[Scan]:

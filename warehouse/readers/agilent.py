@@ -26,7 +26,7 @@ def read_agilent(grid: Grid, probe_column: str | None) -> Scan | None:
         for colour, c in _COLOURS.items()
         if measures[f"{c}F"] is not None
     }
-    return Scan("Agilent", spots.layout(), channels)
+    return Scan(grid.path, "Agilent", spots.layout(), channels)
 
 
 def _channel(spots: SpotTable, c: str) -> Channel:

@@ -5,6 +5,7 @@ A table holds one array, or many: under a sample column, or as a pair of columns
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -25,7 +26,7 @@ _BACKGROUND = re.compile(_WORD.format("background|bg|bkg|bkgd"))
 _LIMMA = {"rf": "red fg", "rb": "red bg", "gf": "green fg", "gb": "green bg"}
 _RED, _GREEN = ("red", "r", "cy5", "635", "ch2"), ("green", "g", "cy3", "532", "ch1")
 _ONLY_CHANNEL = "1"
-_GOOD = 100
+_GOOD_FLAG = 100  # GenePix's; any other flag above zero marks a bad spot
 _FLAG_WORDS = {
     **dict.fromkeys((*MISSING, "ok", "good", "false", "no"), 0),
     **dict.fromkeys(("bad", "true", "yes", "flagged"), 1),
@@ -46,19 +47,32 @@ def read_foregrounds(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
     if len(pairs) > 1 and (channel is not None or (sample is not None and not _colours(pairs))):
         problem = "it has a sample or channel column, and several foregrounds. Keep one of them."
         raise grid.error(header.line, problem)
-    measures = {f"{kind}{name}": pair[kind] for name, pair in pairs.items() for kind in (0, 1)}
+    measures = {}
+    for name, (foreground, background) in pairs.items():
+        measures |= {f"F{name}": foreground, f"B{name}": background}
     spots = SpotTable(grid, header, probe_column, measures, ids=_IDS, texts=[sample, channel, flag])
-    flags = spots["no flag"] if flag is None else _flags(spots.table, flag)
-    is_bad = (flags < WORST_GOOD_FLAG) | ((flags > 0) & (flags != _GOOD))
-    layout, measured = spots.layout(), {}
-    for name in pairs:
-        foreground, background = spots[f"0{name}"], spots[f"1{name}"]
-        measured[name] = Channel(foreground, background, flags, is_bad, foreground == FULL_SCALE)
+    measured = _channels(spots, sorted(pairs, key=_redness), flag)
+    whole = Scan(grid.path, "table", spots.layout(), measured)
     if len(pairs) == 1 or _colours(pairs):
-        channels = {name or _ONLY_CHANNEL: measured[name] for name in sorted(pairs, key=_redness)}
-        yield from _split(spots.table, Scan("table", layout, channels), sample, channel)
+        yield from _split(spots.table, whole, sample, channel)
     else:
-        yield from (Scan("table", layout, {_ONLY_CHANNEL: measured[n]}, sample=n) for n in pairs)
+        yield from (replace(whole, channels={_ONLY_CHANNEL: measured[n]}, name=n) for n in pairs)
+
+
+def _channels(spots: SpotTable, names: list[str], flag: int | None) -> dict[str, Channel]:
+    """What each pair of columns measured."""
+    flags = np.full(spots.table.height, np.nan) if flag is None else _flags(spots.table, flag)
+    is_bad = (flags < WORST_GOOD_FLAG) | ((flags > 0) & (flags != _GOOD_FLAG))
+    return {
+        name or _ONLY_CHANNEL: Channel(
+            foreground=spots[f"F{name}"],
+            background=spots[f"B{name}"],
+            flag=flags,
+            is_bad=is_bad,
+            is_saturated=spots[f"F{name}"] == FULL_SCALE,
+        )
+        for name in names
+    }
 
 
 def _pairs(row: Row) -> Pairs:
@@ -118,6 +132,5 @@ def _split(table: Table, whole: Scan, sample: int | None, channel: int | None) -
                 problem = "this channel lists other probes than the first. Sort both alike."
                 raise table.error(rows[0], problem)
             for name, values in whole.channels.items():
-                label = (part["channel"][0] or name).replace(",", " ")
-                channels[label] = Channel(*(v[rows] for v in vars(values).values()))
-        yield Scan(whole.format, layout, channels, sample=array["sample"][0])
+                channels[(part["channel"][0] or name).replace(",", " ")] = values.part(rows)
+        yield replace(whole, layout=layout, channels=channels, name=array["sample"][0])

@@ -1,13 +1,22 @@
 """GenePix results (.gpr) and their text exports, at any wavelengths."""
 
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 
 from .grid import Grid, Row
 from .scans import FULL_SCALE, Channel, Scan, SpotTable
+from .text import read_text
 
 WORST_GOOD_FLAG = -50  # "not found" is a faint spot; -75 is absent and -100 is bad
+_SATURATED_PERCENT = 50  # of a spot's pixels
+_MOST_BYTES_TOGETHER = 1 << 27  # once unpacked
 _FOREGROUND = re.compile(r"f(\d+)(?:median|mean)")
 _RECORDS = {"scanner": "scanner", "pmtgain": "pmt_gain", "barcode": "barcode"}
+_AS_SCANNED = re.compile(rb'(?P<records>ATF\b(?:.*\n){1,200}?)(?P<header>"?Block"?\t.*\n)')
 
 
 def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
@@ -15,36 +24,72 @@ def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
     header = next((row for row in grid.head if len(row.filled) > 1 and _wavelengths(row)), None)
     if header is None:
         return None
-    measures = {"flag": header.find("Flags", "Flag")}
-    for wave in _wavelengths(header):
+    waves, measures = _wavelengths(header), {"flag": header.find("Flags", "Flag")}
+    for wave in waves:
         measures |= {
             f"F{wave}": header.find(f"F{wave} Median", f"F{wave} Mean"),
             f"B{wave}": header.find(f"B{wave} Median", f"B{wave}", f"B{wave} Mean"),
             f"S{wave}": header.find(f"F{wave} % Sat."),
         }
     spots = SpotTable(grid, header, probe_column, measures)
-    channels = {
-        wave: Channel(
-            foreground=spots[f"F{wave}"],
-            background=spots[f"B{wave}"],
-            flag=spots["flag"],
-            is_bad=spots["flag"] < WORST_GOOD_FLAG,
-            is_saturated=(spots[f"S{wave}"] >= 50) | (spots[f"F{wave}"] == FULL_SCALE),
+    channels = {wave: _channel(spots, wave) for wave in waves}
+    settings = _settings(grid.head[: grid.head.index(header)])
+    return Scan(grid.path, "GenePix", spots.layout(), channels, settings)
+
+
+def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> list[Scan] | None:
+    """Each file's array, from one table of all their spots, which spares the work on each header.
+
+    None unless the files are as GenePix saves them: one header for all, then a spot a line.
+    An error may name the wrong file and line, which reading the files one by one puts right.
+    """
+    starts, size = [], 0
+    for path in paths:
+        start = _AS_SCANNED.match(text := read_text(path, "intensities"))
+        if not start or not text.endswith(b"\n") or start.end() == len(text):
+            return None
+        starts.append(start)
+        if (size := size + len(text)) > _MOST_BYTES_TOGETHER:
+            return None
+    if len({start["header"] for start in starts}) > 1:
+        return None
+    bodies = [np.frombuffer(start.string, np.uint8, offset=start.end()) for start in starts]
+    edges = np.cumsum([0, *(np.count_nonzero(body == ord("\n")) for body in bodies)])
+    grid = Grid(paths[0], text=b"".join([starts[0]["header"], *(body.data for body in bodies)]))
+    whole = read_genepix(grid, probe_column)
+    if whole is None or whole.layout.height != edges[-1]:
+        return None
+    return [
+        replace(
+            whole.part(slice(first, stop)),
+            path=path,
+            attributes=_settings(grid.rows(start["records"], grid.separator)),
         )
-        for wave in _wavelengths(header)
-    }
-    return Scan("GenePix", spots.layout(), channels, _records(grid, header))
+        for path, start, first, stop in zip(paths, starts, edges[:-1], edges[1:], strict=True)
+    ]
 
 
 def _wavelengths(row: Row) -> list[str]:
+    """The wavelengths that have a foreground column, reddest first."""
     found = {match[1] for name in row.keys if (match := _FOREGROUND.fullmatch(name))}
     return sorted(found, key=int, reverse=True)
 
 
-def _records(grid: Grid, header: Row) -> dict[str, str]:
-    """The scan's settings that may explain a batch effect."""
+def _channel(spots: SpotTable, wave: str) -> Channel:
+    foreground = spots[f"F{wave}"]
+    return Channel(
+        foreground=foreground,
+        background=spots[f"B{wave}"],
+        flag=spots["flag"],
+        is_bad=spots["flag"] < WORST_GOOD_FLAG,
+        is_saturated=(spots[f"S{wave}"] >= _SATURATED_PERCENT) | (foreground == FULL_SCALE),
+    )
+
+
+def _settings(records: Iterable[Row]) -> dict[str, str]:
+    """Those of the scan's settings above the header that may explain a batch effect."""
     found = {}
-    for row in grid.head[: grid.head.index(header)]:
+    for row in records:
         name, _, value = " ".join(" ".join(row.cells).split()).partition("=")
         if name.lower() in _RECORDS and value:
             found[_RECORDS[name.lower()]] = value

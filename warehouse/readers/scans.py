@@ -1,12 +1,15 @@
 """What the readers of scanner formats share: one array's spots."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from ..messages import some
+from .file_names import sample_name
 from .grid import Grid, Row
 from .numbers import MISSING
 from .table import Table
@@ -19,8 +22,7 @@ _CONTROL_MARKS = (
 )
 
 
-@dataclass(frozen=True)
-class Channel:
+class Channel(NamedTuple):
     """One value a spot. NaN is a number that the file lacks."""
 
     foreground: np.ndarray
@@ -29,14 +31,29 @@ class Channel:
     is_bad: np.ndarray
     is_saturated: np.ndarray
 
+    def part(self, spots: slice | np.ndarray) -> "Channel":
+        return Channel(*(values[spots] for values in self))
+
 
 @dataclass(frozen=True)
 class Scan:
+    """One array."""
+
+    path: Path
     format: str
     layout: pl.DataFrame  # probe, name, is_control, and those of PLACE that the file gives
     channels: dict[str, Channel]  # reddest first
     attributes: dict[str, str] = field(default_factory=dict)
-    sample: str | None = None  # None if it is named after its file
+    name: str | None = None  # if the file gives one
+
+    @property
+    def sample(self) -> str:
+        return self.name or sample_name(self.path)
+
+    def part(self, spots: slice) -> Self:
+        """The scan of only these spots."""
+        channels = {name: channel.part(spots) for name, channel in self.channels.items()}
+        return replace(self, layout=self.layout[spots], channels=channels)
 
 
 class SpotTable:

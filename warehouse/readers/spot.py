@@ -33,4 +33,4 @@ def read_spot(grid: Grid, probe_column: str | None) -> Scan | None:
     }
     block = (spots["grid.r"] - 1) * np.fmax.reduce(spots["grid.c"]) + spots["grid.c"]
     layout = spots.layout().with_columns(block=pl.Series(block).cast(pl.Int32, strict=False))
-    return Scan("Spot", layout, channels)
+    return Scan(grid.path, "Spot", layout, channels)

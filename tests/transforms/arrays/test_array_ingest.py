@@ -7,6 +7,8 @@ import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from microprint.warehouse.readers.genepix import read_genepix_together
+
 SPOTS = [("p1", 800, 100), ("p2", 400, 100), ("p3", 200, 100)]
 SUMS = "SELECT count(DISTINCT position), sum(foreground), sum(background) FROM spots"
 ROWS = "SELECT sample, channel, probe, foreground, background FROM spots ORDER BY ALL"
@@ -199,6 +201,38 @@ def test_probes_may_go_by_another_column(cli, gpr):
 def test_one_file_name_in_two_folders_is_refused(cli, gpr):
     scans = gpr("may/a.gpr", SPOTS), gpr("june/a.gpr", SPOTS[1:])
     assert "--prefix" in cli.fails("ingest", "intensities", "d", *scans)
+
+
+def many_scans(gpr):
+    """Eight files with settings of their own, of which two have other probes."""
+    paths = []
+    for n in range(8):
+        spots = [(f"q{p}" if n in (1, 2) else p, f + n, b, -100 * (n == 3)) for p, f, b in SPOTS]
+        path = gpr(f"a{n}.gpr", spots[: 2 if n == 2 else 3], green=[n + 5, 6, 7])
+        path.write_text(path.read_text().replace("Type=GenePix Results 3", f"Barcode=0{n}"))
+        paths.append(path)
+    return paths
+
+
+def test_files_read_together_give_what_they_give_alone(cli, gpr):
+    paths = many_scans(gpr)
+    assert len(read_genepix_together(paths, None)) == len(paths)
+    cli("ingest", "intensities", "together", *paths)
+    for path in paths:
+        cli("ingest", "intensities", "alone", path)
+    for table in ("spots", "arrays", "samples", "file_attributes"):
+        query = f"SELECT * EXCLUDE (run, dataset) FROM {table} WHERE dataset = '{{}}' ORDER BY ALL"
+        assert cli.sql(query.format("together")) == cli.sql(query.format("alone")) != []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("401", "high", "a1.gpr, line 6"), ("\t100\t7\t100\n", "", "a1.gpr, line 7")],
+)
+def test_a_fault_among_many_files_is_placed_in_its_own(cli, gpr, old, new, cause):
+    paths = many_scans(gpr)
+    paths[1].write_text(paths[1].read_text().replace(old, new))
+    assert cause in cli.fails("ingest", "intensities", "d", *paths)
 
 
 DATASETS = itertools.count()
