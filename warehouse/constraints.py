@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from ..schema.definitions import Column, Table
-from .engine import Engine, identifier, scan
+from .engine import Engine, identifier, read_parquet, table_file
 from .messages import UserError
 
 
@@ -21,7 +21,7 @@ def check_cells(table: Table, column: Column, cells: pa.Array) -> None:
 
 def check_file(engine: Engine, table: Table, folder: Path, rows: int) -> None:
     """Refuse the table's file in `folder` if it breaks a CHECK, or repeats a key."""
-    source = f"({scan(table, [folder])})"
+    source = read_parquet([table_file(folder, table.name)])
     if table.checks and (rule := _broken_check(engine, table, source)):
         raise _refusal(table, f"a row breaks {rule}")
     if rows > 1 and (repeated := _repeated_key(engine, table, source, rows)):

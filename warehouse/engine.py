@@ -48,15 +48,20 @@ def scan(table: Table, folders: Sequence[Path], *, every_run: bool = False) -> s
     if not folders:
         nulls = (f"NULL::{column.type} AS {identifier(column.name)}" for column in table.columns)
         return f"SELECT {', '.join(nulls)} WHERE false"
-    ending = f"{'/*' if every_run else ''}/{table.name}.parquet"
-    files = ", ".join(literal(glob.escape(str(folder)) + ending) for folder in folders)
     fields = ", ".join(
         f"'{column.name}': {{name: '{column.name}', type: '{column.type}', default_value: NULL}}"
         for column in table.columns
     )
     columns = "union_by_name = true" if every_run else f"schema = MAP {{{fields}}}"
     names = ", ".join(map(identifier, table.names))
-    return f"SELECT {names} FROM read_parquet([{files}], hive_partitioning = false, {columns})"
+    ending = f"{'/*' if every_run else ''}/{table.name}.parquet"
+    return f"SELECT {names} FROM {read_parquet(folders, ending, columns)}"
+
+
+def read_parquet(paths: Sequence[Path], ending: str = "", *options: str) -> str:
+    """The call that reads these paths, taken literally, each followed by the glob `ending`."""
+    files = ", ".join(literal(glob.escape(str(path)) + ending) for path in paths)
+    return f"read_parquet({', '.join([f'[{files}]', 'hive_partitioning = false', *options])})"
 
 
 class Engine:

@@ -93,7 +93,7 @@ def _leftovers(
     for first, stop in spans:
         free[first:stop] = False
     added = []
-    for point in np.flatnonzero(counts):
+    for point in np.flatnonzero(free[:-1] & (counts > 0)):
         if free[point]:
             ahead = np.append(free[point : point + most], False)
             added.append((point, point + int(ahead.argmin())))

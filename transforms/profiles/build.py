@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ...warehouse.columns import coded
+from ...warehouse.look_ahead import look_ahead
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.queries import sql_file
 from ..selection import FeatureJob
@@ -41,6 +42,16 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class _Signals:
+    """A block as it was ingested."""
+
+    name: str
+    peaks: pl.DataFrame  # row, size, height, signal; and name_index for a matrix's cells
+    names: pl.DataFrame | None  # a matrix's features: name_index, feature, size
+    stored: pl.DataFrame | None  # the fitted columns, for new samples
+
+
+@dataclass(frozen=True)
 class _Block:
     name: str
     columns: pl.DataFrame  # feature, and low and high if it bins peaks
@@ -53,10 +64,11 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
     samples = job.members["sample"].unique().sort()
     members = job.members.join(samples.to_frame().with_row_index("row"), on="sample")
     job.draft.write("profile_blocks", plan)
-    blocks = [
-        _build_block(job, recipe, name, members.filter(marker=marker), dye, samples)
+    read = (
+        _read_block(job, recipe, name, members.filter(marker=marker), dye)
         for name, marker, dye, _ in plan.iter_rows()
-    ]
+    )
+    blocks = [*look_ahead(lambda signals: _build_block(signals, recipe, samples), read, depth=1)]
     quality = pl.concat(block.quality for block in blocks)
     job.excluded.update(_exclusions(quality, recipe) | job.excluded)
     reasons = pl.col("sample").replace_strict(job.excluded, default=None, return_dtype=pl.String)
@@ -85,9 +97,12 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
         )
 
 
-def _build_block(
-    job: FeatureJob, recipe: Recipe, name: str, members: pl.DataFrame, dye: str, samples: pl.Series
-) -> _Block:
+def _read_block(
+    job: FeatureJob, recipe: Recipe, name: str, members: pl.DataFrame, dye: str
+) -> _Signals:
+    def frame(file: str, **given: object) -> pl.DataFrame:
+        return job.warehouse.frame(sql_file(__file__, file), job.sources, members=members, **given)
+
     stored = None
     if job.fitted:
         query = (
@@ -95,9 +110,16 @@ def _build_block(
         )
         stored = job.warehouse.frame(query, [job.fitted], name=name)
     if members["source_table"][0] == "peaks":
-        read, kept, columns = _bin_peaks(job, recipe, members, dye, stored)
+        return _Signals(name, frame("peak_signal", dye=dye, signal=recipe.signal), None, stored)
+    names = frame("cell_names").with_row_index("name_index")
+    return _Signals(name, frame("cell_signal", names=names), names, stored)
+
+
+def _build_block(signals: _Signals, recipe: Recipe, samples: pl.Series) -> _Block:
+    if signals.names is None:
+        read, kept, columns = _bin_peaks(signals.peaks, recipe, signals.stored)
     else:
-        read, kept, columns = _match_cells(job, recipe, members, stored)
+        read, kept, columns = _match_cells(signals.peaks, signals.names, recipe, signals.stored)
 
     def by_sample(peaks: pl.DataFrame, weigh: bool) -> np.ndarray:
         return np.bincount(peaks["row"], peaks["signal"] if weigh else None, len(samples))
@@ -106,7 +128,7 @@ def _build_block(
     outside = by_sample(kept.filter(pl.col("column") < 0), True)
     quality = {
         "sample": samples,
-        "marker": name,
+        "marker": signals.name,
         "peaks_read": by_sample(read, False),
         "peaks_kept": by_sample(kept, False),
         "signal_read": by_sample(read, True).astype(float),
@@ -115,7 +137,7 @@ def _build_block(
     }
     cells = _sum_runs(kept.filter(pl.col("column") >= 0))
     cells = cells.with_columns(value=cells["signal"] / totals[cells["row"].to_numpy()])
-    return _Block(name, columns, cells, pl.DataFrame(quality))
+    return _Block(signals.name, columns, cells, pl.DataFrame(quality))
 
 
 def _sum_runs(peaks: pl.DataFrame) -> pl.DataFrame:
@@ -127,15 +149,13 @@ def _sum_runs(peaks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _bin_peaks(
-    job: FeatureJob, recipe: Recipe, members: pl.DataFrame, dye: str, stored: pl.DataFrame | None
+    read: pl.DataFrame, recipe: Recipe, stored: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The block's peaks as read, those kept with their `column`, and the columns."""
-    query = sql_file(__file__, "peak_signal")
-    read = job.warehouse.frame(query, job.sources, members=members, dye=dye, signal=recipe.signal)
     if read["signal"].has_nulls() or (recipe.min_height and read["height"].has_nulls()):
         other = "area" if read["height"].has_nulls() else "height"
         raise UserError(f"Some peaks have only their {other}. Use --signal {other} alone.")
-    read = read.sort("row", "size")
+    read = _sorted(read, "size")
     kept = _filter(read, recipe, PRIMER_BASES if recipe.min_size is None else recipe.min_size)
     sizes = kept["size"].to_numpy()
     if stored is not None:
@@ -170,18 +190,14 @@ def _bin_names(centres: np.ndarray) -> pl.Series:
 
 
 def _match_cells(
-    job: FeatureJob, recipe: Recipe, members: pl.DataFrame, stored: pl.DataFrame | None
+    read: pl.DataFrame, names: pl.DataFrame, recipe: Recipe, stored: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """As `_bin_peaks`, for matrices, whose features are matched by name."""
-    names = job.warehouse.frame(sql_file(__file__, "cell_names"), job.sources, members=members)
     if (recipe.min_size or recipe.max_size) and names["size"].has_nulls():
         unsized = names.filter(pl.col("size").is_null())["feature"]
         raise UserError(
             f"A size range needs features named by size, unlike {some(unsized, most=3)}."
         )
-    names = names.with_row_index("name_index")
-    query = sql_file(__file__, "cell_signal")
-    read = job.warehouse.frame(query, job.sources, members=members, names=names)
     # R writes the bin 101 as X101, and spreadsheets as 101.0.
     plain = pl.col("feature").str.replace(r"^X?(\d+)(?:[.,]0+)?$|^X(\d+\.\d+)$", "$1$2")
     if stored is None:
@@ -190,8 +206,14 @@ def _match_cells(
     places = {name: place for place, name in enumerate(stored.select(plain).to_series())}
     column = np.array([places.get(name, -1) for name in names.select(plain).to_series()], np.int32)
     read = read.with_columns(column=column[read["name_index"].to_numpy()])
-    read = read.sort("row", "column", "name_index")
+    read = _sorted(read, "column", "name_index")
     return read, _filter(read, recipe, recipe.min_size), stored
+
+
+def _sorted(peaks: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """By row and then by `keys`, an order that files usually have within a sample."""
+    peaks = peaks.sort("row", maintain_order=True)
+    return peaks if peaks.is_sorted(["row", *keys]) else peaks.sort("row", *keys)
 
 
 def _in_range(recipe: Recipe, min_size: float | None) -> pl.Expr:

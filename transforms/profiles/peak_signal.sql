@@ -1,6 +1,6 @@
 -- One row per peak of a block, with the matrix row that it goes into.
 SELECT
-    members.row,
+    members.row::BIGINT AS row,
     peaks.size,
     peaks.height,
     CASE WHEN $signal = 'area' THEN peaks.area ELSE peaks.height END AS signal

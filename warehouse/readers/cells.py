@@ -48,7 +48,7 @@ def bodies(grid: Grid, header: Row, end: str | None, piece_bytes: int | None) ->
 def split_cells(
     grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Collection[int]
 ) -> Cells:
-    """The `wanted` columns. The `numeric` ones come as floats if all are plain numbers."""
+    """The `wanted` columns. The `numeric` ones come as floats if all are plain numbers or blank."""
     typed = _regular(grid, header, body, wanted, numeric) if numeric else None
     return (
         typed or _regular(grid, header, body, wanted, ()) or _irregular(grid, header, body, wanted)
@@ -85,7 +85,7 @@ def _regular(
             arrow_csv.ConvertOptions(
                 include_columns=names,
                 column_types={n: pa.float64() if int(n) in numeric else pa.string() for n in names},
-                null_values=[],
+                null_values=[""],  # among numbers only
                 check_utf8=False,
             ),
         )
@@ -95,9 +95,9 @@ def _regular(
     spills = any((column != "").any() for column in columns[len(wanted) :])
     texts = [column for column in columns if column.dtype == pl.String]
     open_quote = any("\n" in column[-1] for column in texts if len(column))
-    is_quoted = bool(texts) and b'"' in grid.text
+    is_quoted = bool(texts) and grid.has_quotes
     spaced_quote = is_quoted and pl.concat(texts).str.starts_with(' "').any()
-    infinite = any(not np.isfinite(c.to_numpy()).all() for c in columns if c.dtype == pl.Float64)
+    infinite = any(not c.is_finite().all() for c in columns if c.dtype == pl.Float64)
     if table.num_rows != body.lines or spills or open_quote or spaced_quote or infinite:
         return None
     return columns[: len(wanted)], np.arange(body.lines, dtype=np.int32) + body.first_line

@@ -73,6 +73,10 @@ class Grid:
         if not self.head:
             raise self.error(None, "it holds no rows. Export it again.")
 
+    @cached_property
+    def has_quotes(self) -> bool:
+        return b'"' in self.text
+
     def error(self, line: int | None, problem: str) -> UserError:
         return file_error(self.path, line, problem)
 

@@ -1,5 +1,8 @@
 """Cells to numbers, whichever way a spreadsheet spelled them."""
 
+import re
+from collections.abc import Iterable
+
 import polars as pl
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
@@ -28,6 +31,12 @@ def decimal_marks(cells: pl.Series) -> set[str]:
 def ambiguous(cells: pl.Series) -> pl.Series:
     """Which tidy cells have a mark that could be a decimal mark or could group thousands."""
     return cells.str.contains(_EITHER).fill_null(False)
+
+
+def all_points_ambiguous(cells: Iterable[str]) -> bool:
+    """Whether some cells have a point, and each such point could group thousands."""
+    pointed = [cell for cell in cells if "." in cell]
+    return bool(pointed) and all(re.match(_EITHER, cell) for cell in pointed)
 
 
 def plain_spelling(cells: pl.Series, decimal: str) -> pl.Series:

@@ -39,6 +39,7 @@ _HEIGHT = ("height", "peak height", "height (rfu)", "pk height (rfu)", "rfu")
 _AREA = ("area", "peak area", "area in point", "area (data point)", "pk area (rfuxmm)")
 _AREA_IN_BASES = ("area in bp", "area (base pairs)")
 _NUMBERED = re.compile(r"(?:peak)?(size|height|area)(\d+)")
+_UNNAMED = pl.lit(None, pl.Categorical)
 _MOST_RESTARTS = 3
 _SAME_PEAK = 0.3  # bases: closer than any instrument resolves
 
@@ -46,7 +47,7 @@ _SAME_PEAK = 0.3  # bases: closer than any instrument resolves
 def peak_rows(grid: Grid, sample_columns: Sequence[str] | None) -> pl.DataFrame | None:
     """Every row of a peak table, or None if the file is not one.
 
-    The columns are line, sample, marker, dye, starred and the QUANTITIES, which may be NaN.
+    The columns are line, sample, marker, dye, starred and the QUANTITIES, which may be NULL.
     """
     if header := grid.header_with(_SIZE, (*_HEIGHT, *_AREA, *_AREA_IN_BASES)):
         has_bins = sum(bool(re.fullmatch(r"x?\d+[a-z]{0,2}", name)) for name in header.keys) >= 3
@@ -70,28 +71,35 @@ def _long(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.D
     names = _sample_columns(grid, header, sample_columns)
     labels = [header.find(*names) for names in (_DYE, _MARKER, ["std"])]
     columns = [*numeric.values(), *names, *(column for column in labels if column is not None)]
-    tables = Table.pieces(grid, header, columns=columns)
+    tables = Table.pieces(grid, header, columns=columns, numeric=[*numeric.values()])
     rows = pl.concat(_long_rows(table, numeric, names) for table in tables)
-    if "bases" in numeric and not rows["area"].fill_nan(0).sum():
+    if "bases" in numeric and not rows["area"].sum():
         rows = rows.with_columns(area="bases")
     rows = _with_whole_markers(rows)
     if rows["number"].has_nulls():
         _refuse_merged_runs(grid, header, rows, columns)
     else:
         _refuse_repeats(grid, rows, ["sample", "marker", "dye", "number"])
-    return rows.drop("bases", "number")
+    return rows.drop("bases", "number", strict=False)
 
 
 def _long_rows(table: Table, numeric: dict[str, int], names: list[int]) -> pl.DataFrame:
-    sizes = table.text(numeric["size"])
-    starred = sizes.str.contains("*", literal=True).fill_null(False)
-    if starred.any():
+    starred = pl.col("starred")
+    if not table.is_plain(numeric["size"]):
+        sizes = table.text(numeric["size"])
+        starred |= sizes.str.contains("*", literal=True).fill_null(False)
         table.rewrite(numeric["size"], sizes.str.strip_chars("* "))
     if (standard := table.header.find("std")) is not None:
         starred |= table.text(standard).eq_missing("*")
     values = dict(zip(numeric, table.numbers([*numeric.values()], missing=MISSING).T, strict=True))
-    rows = _labels(table, names).with_columns(starred=pl.col("starred") | starred)
-    return rows.with_columns(**{name: values.get(name, np.nan) for name in (*QUANTITIES, "bases")})
+    return _with_quantities(_labels(table, names).with_columns(starred=starred), values)
+
+
+def _with_quantities(labels: pl.DataFrame, values: dict[str, np.ndarray]) -> pl.DataFrame:
+    """Add these columns with NULL for NaN, and NULL for the other QUANTITIES."""
+    absent = dict.fromkeys(QUANTITIES, pl.lit(None, pl.Float64))
+    given = {name: pl.Series(cells, nan_to_null=True) for name, cells in values.items()}
+    return labels.with_columns(**absent | given)
 
 
 def _wide(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.DataFrame:
@@ -114,7 +122,7 @@ def _transposed(grid: Grid) -> pl.DataFrame:
     dyes = [None if dye_row is None else table.text(column)[dye_row] for column in columns]
     labels = _dyes(pl.Series(dyes, dtype=pl.String)).with_columns(
         sample=pl.Series([table.names[column] for column in columns], dtype=pl.Categorical),
-        marker=pl.lit(None, pl.Categorical),
+        marker=_UNNAMED,
         line=header.line,
     )
     numbered = [_NUMBERED.fullmatch(name) for name in names]
@@ -133,7 +141,7 @@ def _unfold(
     for column, found in enumerate(numbered):
         peaks[found[1]][:, numbers[found[2]]] = values[:, column]
     rows = labels[np.repeat(np.arange(labels.height), len(numbers))].drop("number")
-    return rows.with_columns(**{name: cells.ravel() for name, cells in peaks.items()})
+    return _with_quantities(rows, {name: cells.ravel() for name, cells in peaks.items()})
 
 
 def _first_bare_row(grid: Grid) -> Row | None:
@@ -160,10 +168,7 @@ def _bare(grid: Grid, first: Row) -> pl.DataFrame:
     if table.height > 4 and rises[1:].any() and not rises[0]:
         problem = "its first column does not look like sizes. Add a header, such as `size,height`."
         raise grid.error(first.line, problem)
-    quantities = dict.fromkeys(QUANTITIES, np.nan) | dict(
-        zip(names.values(), values.T, strict=True)
-    )
-    return _labels(table, []).with_columns(**quantities)
+    return _with_quantities(_labels(table, []), dict(zip(names.values(), values.T, strict=True)))
 
 
 def _sample_columns(grid: Grid, header: Row, listed: Sequence[str] | None) -> list[int]:
@@ -177,37 +182,41 @@ def _sample_columns(grid: Grid, header: Row, listed: Sequence[str] | None) -> li
 def _labels(table: Table, names: list[int]) -> pl.DataFrame:
     """Each row's line, sample, marker, dye, peak number and ladder star."""
     dye, marker = table.header.find(*_DYE), table.header.find(*_MARKER)
-    blank = pl.repeat(None, table.height, dtype=pl.String, eager=True)
-    parts = [table.text(column, required=True) for column in names]
-    samples = pl.concat_str(parts, separator="_") if parts else pl.lit(sample_name(table.grid.path))
-    return _dyes(blank if dye is None else table.text(dye, required=True)).with_columns(
+    parts = [_categorical(*table.factor(column, required=True)) for column in names]
+    parts = parts or [pl.lit(sample_name(table.grid.path))]
+    samples = pl.concat_str(parts, separator="_") if len(parts) > 1 else parts[0]
+    no_dye = pl.Series([None], dtype=pl.String), np.zeros(table.height, np.uint32)
+    dyes, index = no_dye if dye is None else table.factor(dye, required=True)
+    return _dyes(dyes)[index].with_columns(
         sample=samples.cast(pl.Categorical),
-        marker=(blank if marker is None else table.text(marker)).cast(pl.Categorical),
+        marker=_UNNAMED if marker is None else _categorical(*table.factor(marker)),
         line=table.lines,
     )
 
 
+def _categorical(spellings: pl.Series, index: pl.Series) -> pl.Series:
+    return spellings.cast(pl.Categorical).gather(index)
+
+
 def _with_whole_markers(rows: pl.DataFrame) -> pl.DataFrame:
     """GeneMapper fills its Marker column only for peaks inside a panel: that names no block."""
-    unnamed = pl.lit(None, pl.Categorical)
-    return rows.with_columns(marker=unnamed) if rows["marker"].has_nulls() else rows
+    return rows.with_columns(marker=_UNNAMED) if rows["marker"].has_nulls() else rows
 
 
 def _dyes(cells: pl.Series) -> pl.DataFrame:
-    """Cells such as "B,12 *" as a dye, a peak number and a star. Each spelling is parsed once."""
-    cell = pl.col("cell")
-    spellings = pl.DataFrame({"cell": cells.unique()}).with_columns(
-        dye=cell.str.extract(r"^([^,*]+)").str.strip_chars().str.to_uppercase().replace(DYES),
-        number=cell.str.extract(r",\s*(\d{1,9})").cast(pl.Int32),
-        starred=cell.str.contains("*", literal=True).fill_null(False),
+    """Cells such as "B,12 *" as a dye, a peak number and a star."""
+    name = cells.str.extract(r"^([^,*]+)").str.strip_chars().str.to_uppercase()
+    return pl.select(
+        dye=name.replace(DYES).cast(pl.Categorical),
+        number=cells.str.extract(r",\s*(\d{1,9})").cast(pl.Int32),
+        starred=cells.str.contains("*", literal=True).fill_null(False),
     )
-    spellings = spellings.cast({"dye": pl.Categorical})
-    joined = cells.to_frame("cell").join(spellings, "cell", "left", maintain_order="left")
-    return joined.drop("cell").with_columns(pl.col("starred").fill_null(False))
 
 
 def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
-    if np.diff(np.sort(rows.select(keys).hash_rows().to_numpy())).all():
+    hashes = np.concatenate([part.hash_rows() for part in rows.select(keys).iter_slices(1 << 18)])
+    hashes.sort()
+    if (hashes[1:] != hashes[:-1]).all():
         return
     lines = (
         rows.group_by(keys, maintain_order=True).agg("line").filter(pl.col("line").list.len() > 1)
@@ -219,7 +228,7 @@ def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
 def _refuse_merged_runs(grid: Grid, header: Row, rows: pl.DataFrame, read: list[int]) -> None:
     """Sizes rise within a run. Where they start over, two runs may bear one sample's name."""
     profile = ["sample", "marker", "dye"]
-    restart = (pl.col("size").fill_nan(None).diff() <= 0).over(profile).fill_null(False)
+    restart = (pl.col("size").diff() <= 0).over(profile).fill_null(False)
     rows = rows.with_columns(restart=restart)
     if not rows["restart"].any():
         return

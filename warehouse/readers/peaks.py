@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from ..intake import Batch
@@ -16,6 +17,7 @@ _LADDER_STARS = 3  # a stray star does not make a dye the ladder's
 _LADDER_SIZES = 5  # whole-number sizes that mark a ladder with no stars
 _FAILED_SIZING = 5  # unsized peaks, with none sized, that are more than a blank's primers
 _SIZED = pl.col("size").fill_null(0) > 0
+_WHOLE = pl.col("size") == pl.col("size").floor()
 _SIGNAL = pl.coalesce("height", "area").is_not_null()
 
 
@@ -29,21 +31,24 @@ def read_peaks(
     rows = peak_rows(grid, sample_columns)
     if rows is None:
         return None
-    rows = _mark_ladder(rows.with_columns(pl.col(QUANTITIES).cast(pl.Float64).fill_nan(None)))
-    peaks = rows.filter(~pl.col("ladder") & _SIZED)
+    counts = {"sized": _SIZED, "whole": _SIZED & _WHOLE, "unsized": ~_SIZED & _SIGNAL}
+    stretches = _mark_ladder(_stretches(rows, ["sample", "marker", "dye", "starred"], **counts))
+    is_ladder = np.repeat(stretches["ladder"].to_numpy(), stretches["rows"])
+    peaks = rows.filter(_SIZED & ~pl.Series(is_ladder))
     _refuse_impossible(grid, peaks)
-    unsized = rows.filter(~pl.col("ladder") & ~_SIZED & _SIGNAL)
-    if (ladder_rows := int(rows["ladder"].sum())) or unsized.height:
+    samples = stretches.filter(~pl.col("ladder")).group_by("sample").agg(pl.sum("sized", "unsized"))
+    if is_ladder.any() or samples["unsized"].sum():
         note(
             f"{grid.path}: {count(peaks.height, 'peak')}; set aside "
-            f"{count(ladder_rows, 'ladder row')} and {count(unsized.height, 'unsized row')}."
+            f"{count(int(is_ladder.sum()), 'ladder row')} and "
+            f"{count(int(samples['unsized'].sum()), 'unsized row')}."
         )
-    was_run = _dyes_run(grid, rows)
-    failed = unsized.group_by("sample").len().filter(pl.col("len") >= _FAILED_SIZING)["sample"]
-    if len(failed := failed.filter(~failed.is_in(peaks["sample"].unique().implode()))):
+    failed = samples.filter(pl.col("unsized") >= _FAILED_SIZING, sized=0)["sample"]
+    if len(failed):
         note(f"{grid.path}: no peak was sized in {some(failed.sort())}.")
     sized = ~pl.col("sample").is_in(failed.implode())
-    return name_markers(grid.path, was_run.with_columns(sized=sized), peaks, marker, dyes)
+    was_run = _dyes_run(grid, stretches).with_columns(sized=sized)
+    return name_markers(grid.path, was_run, peaks, marker, dyes)
 
 
 def name_markers(
@@ -70,21 +75,40 @@ def name_markers(
     named = pl.coalesce(source.cast(pl.Categorical) for source in sources)
     was_run = was_run.with_columns(marker=named).cast({pl.Categorical: pl.String})
     peaks = peaks.select("sample", "dye", *QUANTITIES, marker=named)
-    peaks = peaks.with_columns(peak=pl.int_range(1, pl.len() + 1).over("sample", "marker"))
+    peaks = peaks.with_columns(peak=_peak_numbers(peaks))
     samples = was_run.select("sample", "marker").unique(maintain_order=True)
     return Batch(samples, {"peaks": peaks, "sample_dyes": was_run})
 
 
-def _mark_ladder(rows: pl.DataFrame) -> pl.DataFrame:
+def _stretches(rows: pl.DataFrame, keys: list[str], **counts: pl.Expr) -> pl.DataFrame:
+    """Neighbouring rows with equal `keys` as one: how many `rows`, and how many meet each rule.
+
+    Files list a sample's peaks together, so these are far fewer than the rows.
+    """
+    found = rows.select(pl.struct(keys).rle()).to_series().struct.unnest()
+    starts = np.cumsum(lengths := found["len"].to_numpy().astype(np.int32)) - lengths
+    sums = {
+        name: np.add.reduceat(rows.select(rule).to_series().to_numpy(), starts, dtype=np.int32)
+        for name, rule in counts.items()
+    }
+    return found.select("value").unnest("value").with_columns(rows=lengths, **sums)
+
+
+def _peak_numbers(peaks: pl.DataFrame) -> np.ndarray:
+    """Each peak's place among those of its sample and marker, from 1."""
+    stretches, ends = _stretches(peaks, ["sample", "marker"]), pl.col("rows").cum_sum()
+    skipped = stretches.select(ends - ends.over("sample", "marker")).to_series().to_numpy()
+    return np.arange(1, peaks.height + 1, dtype=np.int32) - skipped.repeat(stretches["rows"])
+
+
+def _mark_ladder(stretches: pl.DataFrame) -> pl.DataFrame:
     """Add `ladder`: starred rows, and all rows of a sample's ladder dye.
 
     That is a dye with stars, or a red or orange one that sits on whole sizes while others do not.
     A sample whose ladder failed shows neither, and takes the dye of the rest of the file.
     """
-    is_whole = _SIZED & (pl.col("size") == pl.col("size").round())
-    dyes = rows.group_by("sample", "dye").agg(
-        stars=pl.col("starred").sum(), whole=is_whole.sum(), sized=_SIZED.sum()
-    )
+    stars = pl.col("rows").filter("starred").sum()
+    dyes = stretches.group_by("sample", "dye").agg(pl.sum("whole", "sized"), stars=stars)
     is_standard = pl.col("dye").is_in(["R", "O"]) & (2 * pl.col("whole") > pl.col("sized"))
     others = dyes.filter(~is_standard.fill_null(False))
     is_standard &= 2 * int(others["whole"].sum()) < int(others["sized"].sum())
@@ -92,12 +116,12 @@ def _mark_ladder(rows: pl.DataFrame) -> pl.DataFrame:
     dyes = dyes.drop_nulls("dye").with_columns(shown=shown)
     usual = pl.col("shown").any().over("dye") & ~pl.col("shown").any().over("sample")
     ladders = dyes.filter(pl.col("shown") | usual).select("sample", "dye", ladder=True)
-    rows = rows.join(ladders, ["sample", "dye"], "left", maintain_order="left")
-    return rows.with_columns(ladder=pl.col("ladder").fill_null(False) | pl.col("starred"))
+    marked = stretches.join(ladders, ["sample", "dye"], "left", maintain_order="left")
+    return marked.with_columns(ladder=pl.col("ladder").fill_null(False) | pl.col("starred"))
 
 
-def _dyes_run(grid: Grid, rows: pl.DataFrame) -> pl.DataFrame:
-    seen = rows.select("sample", "marker", "dye", "ladder").unique(maintain_order=True)
+def _dyes_run(grid: Grid, stretches: pl.DataFrame) -> pl.DataFrame:
+    seen = stretches.select("sample", "marker", "dye", "ladder").unique(maintain_order=True)
     was_run = seen.filter(~pl.col("ladder")).drop("ladder")
     if seen["marker"].has_nulls():  # every dye was read in every capillary
         dyes = was_run.select("marker", "dye").unique(maintain_order=True)

@@ -1,6 +1,7 @@
 """The shared table reader, second half: the cells below a header, as text and as numbers."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -41,11 +42,11 @@ class Table:
         self.names = self.header.cells
         wanted = sorted(set(range(len(self.names)) if columns is None else columns))
         body = body or next(bodies(grid, self.header, end, None))
+        numeric = () if self._needs_spelling(numeric) else numeric
         frame, self.lines = split_cells(grid, self.header, body, wanted, numeric)
         self._cells = dict(zip(wanted, frame, strict=True))
-        self._is_typed = any(self._cells[column].dtype == pl.Float64 for column in numeric)
-        if not self._is_typed:  # an empty row has no numbers
-            self._drop_empty_rows()
+        self._is_typed = any(map(self.is_plain, numeric))
+        self._drop_empty_rows()
         if not self.height:
             raise grid.error(
                 self.header.line, "there are no rows below the header. Export it again."
@@ -74,14 +75,24 @@ class Table:
 
     def text(self, column: int, *, required: bool = False) -> pl.Series:
         """A column as typed, less surrounding spaces. Blank cells are NULL, or an error."""
-        cells = self._cells[column].cast(pl.String).str.strip_chars(BLANKS)
-        if (is_blank := cells == "").any():
-            cells = cells.set(is_blank, None)
+        cells = _stripped(self._cells[column].cast(pl.String))
         if required and cells.has_nulls():
             name = self.names[column] or f"column {column + 1}"
             row = cells.is_null().arg_true()[0]
             raise self.error(row, f"{name} is blank. Fill it in, or delete the row.")
         return cells
+
+    def factor(self, column: int, *, required: bool = False) -> tuple[pl.Series, pl.Series]:
+        """`text` as spellings and each row's index to them: quick for a column of few names."""
+        coded = self._cells[column].cast(pl.String).cast(pl.Categorical).to_arrow()
+        spellings = _stripped(pl.Series(coded.dictionary))
+        if spellings.has_nulls():
+            self.text(column, required=required)
+        return spellings, pl.Series(coded.indices)
+
+    def is_plain(self, column: int) -> bool:
+        """Whether a `numeric` column is known to hold only plain numbers and blanks."""
+        return self._cells[column].dtype == pl.Float64
 
     def counts_rows(self, column: int) -> bool:
         """Whether a column only numbers the rows, from 0 or 1, as R and spreadsheets add."""
@@ -97,8 +108,10 @@ class Table:
 
         Ask for all of a file's numbers at once: they settle its decimal mark together.
         """
-        if self._is_typed and all(self._cells[column].dtype == pl.Float64 for column in columns):
-            return np.array([self._cells[column].to_numpy() for column in columns]).T
+        if self._is_typed and all(map(self.is_plain, columns)):
+            cells = [self._cells[column] for column in columns]
+            if "" in missing or not any(series.has_nulls() for series in cells):
+                return np.array([series.to_numpy() for series in cells]).T
         values, is_text = self.parse(columns, missing=missing)
         self.refuse_text(is_text, columns)
         return values
@@ -165,6 +178,12 @@ class Table:
                 )
         return "."
 
+    def _needs_spelling(self, columns: Collection[int]) -> bool:
+        """Whether these columns must be read as text, for `_points_may_group` to judge."""
+        top = [row.cells for row in self.grid.head if row.line > self.header.last_line]
+        cells = (row[c] for row in top for c in islice(columns, _PEEK) if c < len(row))
+        return self.grid.separator != "," and numbers.all_points_ambiguous(cells)
+
     def _points_may_group(self, columns: Sequence[int]) -> bool:
         """Whether the first rows read like 950 and 1.200, as a European spreadsheet saves them."""
         if self.grid.separator == "," or self._is_typed:
@@ -174,12 +193,16 @@ class Table:
         return has_whole and numbers.ambiguous(cells).any() and not numbers.decimal_marks(cells)
 
     def _drop_empty_rows(self) -> None:
-        empty = np.arange(self.height)
-        for cells in self._cells.values():
-            if not empty.size:
+        empty = np.arange(self.height, dtype=np.int32)
+        for column in sorted(self._cells, key=self.is_plain, reverse=True):
+            cells = self._cells[column]
+            if not empty.size or (self.is_plain(column) and not cells.has_nulls()):
                 return
             cells = cells if empty.size == self.height else cells.gather(empty)
-            empty = empty[(cells.str.strip_chars(BLANKS).fill_null("") == "").to_numpy()]
+            blank = (
+                cells.is_null() if self.is_plain(column) else cells.str.strip_chars(BLANKS) == ""
+            )
+            empty = empty[blank.to_numpy()]
         if empty.size:
             self.keep(~np.isin(np.arange(self.height), empty))
 
@@ -198,6 +221,11 @@ class Table:
         if ((fits[0] | fits[1]) & (sums != 0)).any(axis=1).all():
             note(f"{self.grid.path}, line {self.lines[kept]}: set aside totals or means.")
             self.keep(np.arange(self.height) < kept)
+
+
+def _stripped(cells: pl.Series) -> pl.Series:
+    cells = cells.str.strip_chars(BLANKS)
+    return cells.set(is_blank, None) if (is_blank := cells == "").any() else cells
 
 
 def _to_floats(cells: pl.Series, decimal: str) -> np.ndarray:
