@@ -8,6 +8,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.np import linalg
 
 from ..warehouse.messages import note
 
@@ -29,6 +32,17 @@ class _Announcer(event.Listener):
 
 
 event.register("numba:compile", _Announcer())
+# numba would import scipy.linalg, which is slow, only to learn that it is installed.
+linalg.ensure_blas = lambda: None
+
+
+class _Cache(FunctionCache):
+    """numba's disk cache, less its slow loading of the whole compiler on a hit."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # the allocator is all that machine code needs
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
@@ -40,8 +54,9 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     def compile_lazily(function: Function) -> Function:
         # numba watches only a function's own file, and would serve stale code for its callees.
         function.__qualname__ += f"_{_loops_digest(Path(function.__code__.co_filename).parent)}"
-        jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, jit(function))
+        loop: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        loop._cache = _Cache(function)
+        return cast(Function, loop)
 
     return compile_lazily
 

@@ -21,7 +21,7 @@ from .readers.text import refuse_oversize
 from .store import Run, Warehouse
 
 _READ_AHEAD = 2
-_SMALL_FILE = 1 << 26  # larger ones are read one at a time, to bound memory
+_SMALL_FILE = 1 << 27  # larger ones are read one at a time, to bound memory
 _GROUP_BYTES = 1 << 23  # of files that are read together
 
 
