@@ -6,7 +6,6 @@ import polars as pl
 from ...warehouse.messages import UserError, note, some
 from . import spans
 from .prepare import Prepared
-from .signals import middles
 
 LEAST_Z = 2.5  # of the sign test for a swap
 TIE = 1e-6
@@ -16,9 +15,9 @@ CHANCE, DOUBTFUL = 0.65, 0.85  # shares of genes with more signal on their own s
 
 def check_strands(prepared: Prepared, samples: list[str], *, swap: bool) -> pl.DataFrame:
     """Return each sample's votes of genes, or refuse tracks that do not follow the genes."""
-    axis = middles(prepared.signals.probes)
+    axis = prepared.signals.axis
     own = np.searchsorted(axis, prepared.gene_spans)
-    facing = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
+    facing = np.searchsorted(axis, prepared.layout.facing(prepared.gene_spans))
 
     def contrast(signal: np.ndarray) -> np.ndarray:
         difference = spans.means(signal, own) - spans.means(signal, facing)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from ...warehouse.look_ahead import look_ahead
 from ..compiled import compiled
-from . import spans
-from .layout import BIN, Layout
+from .layout import BIN, Layout, along_chains
 from .signals import Signals
 
 JUDGED_RUNS = 10_000  # of each sample, whose starts show the bins that it was written in
@@ -22,9 +22,9 @@ def one_read(values: np.ndarray) -> float:
     positive, steps = values[values > 0], np.abs(np.diff(values))
     if not len(positive):
         return 1.0
-    steps = steps[steps > 0]
-    usual_step = np.quantile(steps, 0.1) if len(steps) else np.inf
-    return float(min(usual_step, np.median(positive)))
+    steps = steps.compress(steps > 0)
+    usual_step = np.quantile(steps, 0.1, overwrite_input=True) if len(steps) else np.inf
+    return float(min(usual_step, np.median(positive, overwrite_input=True)))
 
 
 def source_bin(starts: np.ndarray) -> int:
@@ -41,58 +41,85 @@ def from_coverage(layout: Layout, samples: Iterable[pl.DataFrame]) -> Signals:
     """Bin each sample's runs of coverage, as log2(1 + reads).
 
     Counting in reads makes one stray read the same small step in every library. Samples are
-    scaled to a common depth for comparison, and pooled by adding their reads.
+    scaled to a common depth for comparison, and pooled by adding their reads. `samples` are as
+    `Tracks.read` gives them.
     """
-    bins = _bins(layout)
-    total = np.zeros(layout.size, np.float32)
-    columns, widths = [], []
-    for runs in samples:
-        reads = _reads(layout, runs)
-        total += reads
-        widths.append(source_bin(runs["first"].head(JUDGED_RUNS).to_numpy()))
-        columns.append(np.add.reduceat(reads, bins[:, 0]) / spans.lengths(bins).astype(np.float32))
-    counts = np.column_stack(columns)
-    scaled = counts / _depths(counts)
-    return Signals(
-        bins,
-        raw=np.log2(1 + counts),
-        corrected=scaled,
-        normalized=np.log2(1 + scaled),
-        pooled=np.log2(1 + counts.sum(axis=1, dtype=np.float64)),
-        bases=np.log2(1 + total, out=total),
-        source_bin=min(widths),
-    )
-
-
-def _bins(layout: Layout) -> np.ndarray:
-    """Return the bins, which lie at the same positions on both strands."""
-    starts = pl.int_ranges(1, pl.col("length") + 1, BIN)
-    rows = layout.chains.select("sequence", "strand", "length", start_pos=starts).explode(
-        "start_pos"
-    )
-    rows = rows.with_columns(end_pos=pl.min_horizontal(pl.col("start_pos") + BIN - 1, "length"))
-    return layout.place(rows.drop("length")).select("first", "last").sort("first").to_numpy()
-
-
-def _reads(layout: Layout, runs: pl.DataFrame) -> np.ndarray:
-    """Return the number of reads over each base of the axis."""
-    first, last, value = (column.to_numpy(writable=True) for column in runs)
-    in_order = value[np.argsort(first, kind="stable")]  # quick, as most are in order already
     bases = np.zeros(layout.size, np.float32)
-    _paint(bases, first, last, (value / one_read(in_order)).astype(np.float32))
+    widths, first_bins = _bins(layout)
+    origins = layout.spans[:, 0].copy()
+    columns, source_bins = [], []
+    for (chain, start, end, reads), source in look_ahead(_in_reads, samples, depth=1):
+        sums = np.zeros(len(widths), np.float32)
+        _add_runs(chain, start, end, reads, origins, bases, first_bins, sums)
+        layout.orient(sums, BIN)
+        columns.append(sums)
+        source_bins.append(source)
     layout.orient(bases)
-    return bases
+    layout.orient(widths, BIN)
+    counts = np.array(columns).T
+    counts /= widths[:, None].astype(np.float32)
+    pooled = counts.sum(axis=1, dtype=np.float64)
+    scaled = counts / _depths(counts, pooled)
+    ends = widths.cumsum()
+    return Signals(
+        np.column_stack([ends - widths, ends]),
+        raw=_log_reads(counts),
+        corrected=scaled,
+        normalized=_log_reads(scaled.copy(order="K")),
+        pooled=_log_reads(pooled),
+        bases=_log_reads(bases),
+        source_bin=min(source_bins),
+    )
+
+
+def _bins(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """Return the widths of the bins along each sequence, chain after chain, and each chain's first.
+
+    Bins lie at the same positions on both strands.
+    """
+    lengths = layout.chains["length"].to_numpy()
+    counts = -(-lengths // BIN)
+    widths = np.full(counts.sum(), BIN)
+    widths[counts.cumsum() - 1] = lengths - (counts - 1) * BIN
+    return widths, counts.cumsum() - counts
+
+
+def _in_reads(runs: pl.DataFrame) -> tuple[list[np.ndarray], int]:
+    """Return the runs' chains, starts, ends and reads, and the bins that they were written in."""
+    runs = runs["chain", "start_pos", "end_pos", "value"].rechunk()
+    chain, start, end, value = (column.to_numpy() for column in runs)
+    order = along_chains(runs)
+    reads = value / one_read(value[order])
+    return [chain, start, end, reads], source_bin(start[order[:JUDGED_RUNS]] - 1)
 
 
 @compiled()
-def _paint(bases: np.ndarray, first: np.ndarray, last: np.ndarray, reads: np.ndarray) -> None:
+def _add_runs(
+    chain: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    reads: np.ndarray,
+    origins: np.ndarray,
+    bases: np.ndarray,
+    first_bins: np.ndarray,
+    bins: np.ndarray,
+) -> None:
+    """Add each run's reads to its `bases`, and to its `bins` once for each base."""
     for run in range(len(reads)):
-        bases[first[run] : last[run]] = reads[run]
+        origin, first_bin = np.uint64(origins[chain[run]]), np.uint64(first_bins[chain[run]])
+        for base in range(np.uint64(start[run] - 1), np.uint64(end[run])):
+            bases[origin + base] += reads[run]
+            bins[first_bin + base // np.uint64(BIN)] += reads[run]
 
 
-def _depths(counts: np.ndarray) -> np.ndarray:
+def _log_reads(reads: np.ndarray) -> np.ndarray:
+    """Turn reads into log2(1 + reads), in place."""
+    reads += 1
+    return np.log2(reads, out=reads)
+
+
+def _depths(counts: np.ndarray, pooled: np.ndarray) -> np.ndarray:
     """Return relative library sizes, leaving out the highest bins, where rRNA would decide them."""
-    pooled = counts.sum(axis=1)
     ordinary = pooled <= np.quantile(pooled[pooled > 0], 0.95) if pooled.any() else pooled == 0
-    depths = counts[ordinary].sum(axis=0, dtype=np.float64) + 1
+    depths = np.array([sample[ordinary].sum(dtype=np.float64) for sample in counts.T]) + 1
     return (depths / depths.mean()).astype(np.float32)

@@ -7,7 +7,7 @@ import polars as pl
 
 from . import reference as dna
 from .layout import Layout
-from .signals import Signals, pool, row_means
+from .signals import Signals, middles, pool, row_means
 from .vsn import vsn
 
 
@@ -16,26 +16,38 @@ def align(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the probes' spans, their copies in the genome, and a column of values an array.
 
-    Spots that centre on the same base are one probe, with their mean.
+    Spots that centre on the same base are one probe, with their mean. A probe that is missing
+    from every array is left out. `arrays` are as `Tracks.read` gives them.
     """
-    middle = pl.col("first") + (pl.col("last") - pl.col("first") - 1) // 2
-    probes, columns = pl.DataFrame(), []
+    probes, design = pl.DataFrame(), pl.DataFrame()
+    designs: list[tuple[np.ndarray, list[np.ndarray]]] = []  # its spots' centres, and its arrays
     for array in arrays:
-        spots = layout.place(array).select("first", "last", "copies", "value", at=middle).sort("at")
-        if not (spots["at"].diff() > 0).all():
-            spots = spots.group_by("at", maintain_order=True).agg(
-                pl.first("first", "last", "copies"), pl.mean("value")
+        if not design.equals(array.drop("value")):
+            design = array.drop("value")
+            spans = layout.spans_of(design)
+            designs.append((at := middles(spans), []))
+            spots = design.select(
+                pl.col("copies").fill_null(1), at=at, first=spans[:, 0], last=spans[:, 1]
             )
-        columns.append((spots["at"].to_numpy(), spots["value"].to_numpy()))
-        design = spots.select("at", "first", "last", pl.col("copies").fill_null(1))
-        if probes.is_empty():
-            probes = design
-        elif not design["at"].equals(probes["at"]):
-            probes = pl.concat([probes, design]).unique("at", keep="first").sort("at")
-    values = np.full((probes.height, len(columns)), np.nan)
-    for column, (at, value) in enumerate(columns):
-        values[np.searchsorted(probes["at"].to_numpy(), at), column] = value
-    return probes.select("first", "last").to_numpy(), probes["copies"].to_numpy(), values
+            probes = pl.concat([probes, spots], how="diagonal")
+            probes = probes[np.unique(probes["at"].to_numpy(), return_index=True)[1]]
+        designs[-1][1].append(array["value"].to_numpy())
+    columns = []
+    for at, spots in designs:
+        probe = np.searchsorted(probes["at"].to_numpy(), at)
+        columns += [_probe_means(values, probe, probes.height) for values in spots]
+    values = np.array(columns)
+    measured = np.isfinite(values).any(axis=0)
+    probes, values = probes.filter(measured), values.compress(measured, axis=1)
+    return probes.select("first", "last").to_numpy(), probes["copies"].to_numpy(), values.T
+
+
+def _probe_means(values: np.ndarray, probe: np.ndarray, size: int) -> np.ndarray:
+    """Return each probe's mean of the values of its spots: NaN where it has none."""
+    present = np.isfinite(values)
+    sums = np.bincount(probe, np.where(present, values, 0), size)
+    with np.errstate(invalid="ignore"):
+        return (sums / np.bincount(probe, present, size)).astype(np.float32)
 
 
 def from_intensities(
@@ -58,7 +70,7 @@ def from_intensities(
 def from_logs(probes: np.ndarray, rna: np.ndarray, conditions: Sequence[str | None]) -> Signals:
     """Take log2 values as normalized already, apart from an offset for each array."""
     offsets = np.nanmedian(rna - row_means(rna)[:, None], axis=0)
-    normalized = rna - offsets
+    normalized = rna - offsets.astype(rna.dtype)
     return Signals(probes, rna, np.exp2(normalized), normalized, pool(normalized, conditions))
 
 
@@ -77,4 +89,5 @@ def single_copy(reference: np.ndarray, copies: np.ndarray) -> np.ndarray:
 
 def log2(intensities: np.ndarray) -> np.ndarray:
     """Return log2 values, NaN for those that are not positive."""
-    return np.log2(np.where(intensities > 0, intensities, np.nan))
+    positive = np.where(intensities > 0, intensities, np.nan)
+    return np.log2(positive, out=positive)

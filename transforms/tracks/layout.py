@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 
+from ...warehouse.columns import coded
+
 BIN = 10  # bases of coverage to a probe
 QUIET = 150  # bases that are listened to on each side of a cut
 UNSTRANDED = "."
@@ -22,12 +24,18 @@ class Layout:
             sequences.select("sequence", "length", "circular")
             .join(pl.DataFrame({"strand": strands}), how="cross")
             .sort("sequence", "strand")
-            .with_columns(origin=pl.col("length").cum_sum() - pl.col("length"), cut=0)
+            .with_columns(origin=pl.col("length").cum_sum() - pl.col("length"))
+            .with_columns(cut=pl.lit(0, pl.Int64))
+            .with_row_index("chain")
         )
         self.size = int(self.chains["length"].sum())
 
     def open_circles(self, genes: pl.DataFrame, values: pl.DataFrame) -> None:
-        """Cut each circle where both strands are quiet, so that no transcript falls in two."""
+        """Cut each circle where both strands are quiet, so that no transcript falls in two.
+
+        `values` has the columns chain, start_pos, end_pos and value.
+        """
+        values = values.with_columns(self._names("sequence", values["chain"]))
         on_genes = genes.partition_by("sequence", as_dict=True)
         on_values = values.drop_nulls("value").partition_by("sequence", as_dict=True)
         cuts = {
@@ -44,47 +52,75 @@ class Layout:
         return self.chains.select("origin", last=pl.col("origin") + pl.col("length")).to_numpy()
 
     def place(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Add each row's half-open span of the axis, `first` and `last`, which stops at a cut.
-
-        Rows on no chain are dropped.
-        """
-        start, end, cut, origin, length = map(
-            pl.col, ("start_pos", "end_pos", "cut", "origin", "length")
-        )
-        offset = pl.when(pl.col("chain_strand") == "-").then(cut - end).otherwise(start - 1 - cut)
-        first = origin + offset % length
-        last = pl.min_horizontal(first + end - start + 1, origin + length)
+        """Add `first` and `last` to rows that name a sequence and strand. Those on no chain go."""
         keys = ["sequence", "strand"] if self.stranded else ["sequence"]
-        chains = self.chains.with_columns(chain_strand="strand")
-        joined = rows.join(chains, on=keys, maintain_order="left")
-        return joined.select(*rows.columns, first=first, last=last)
+        rows = rows.join(self.chains.select(*keys, "chain"), on=keys, maintain_order="left")
+        first, last = self.spans_of(rows).T
+        return rows.drop("chain").with_columns(first=first, last=last)
+
+    def spans_of(self, rows: pl.DataFrame) -> np.ndarray:
+        """Return the half-open spans of rows of chain, start_pos and end_pos. A cut ends them."""
+        chain, start, end = (column.to_numpy() for column in rows["chain", "start_pos", "end_pos"])
+        origin, length, cut, backwards = self._geometry(chain)
+        first = origin + np.where(backwards, cut - end, start - 1 - cut) % length
+        return np.column_stack([first, np.minimum(first + (end - start + 1), origin + length)])
 
     def locate(self, spans: np.ndarray) -> pl.DataFrame:
         """Return the sequence, strand and positions of spans of the axis.
 
         Across the origin, `end_pos` is past the sequence's length, as in GFF3.
         """
-        chain = np.searchsorted(self.chains["origin"].to_numpy(), spans[:, 0], side="right") - 1
-        rows = self.chains[chain].with_columns(first=spans[:, 0], last=spans[:, 1])
-        first, last = pl.col("first") - pl.col("origin"), pl.col("last") - pl.col("origin")
-        offset = pl.when(pl.col("strand") == "-").then(-last).otherwise(first)
-        start = (pl.col("cut") + offset) % pl.col("length") + 1
-        return rows.select("sequence", "strand", start_pos=start, end_pos=start + last - first - 1)
+        return self.locate_coded(spans).cast({"sequence": pl.String, "strand": pl.String})
+
+    def locate_coded(self, spans: np.ndarray) -> pl.DataFrame:
+        """As `locate`, with the names as Enums: for tables with a row a probe."""
+        chain, (first, last) = self._chain_of(spans), spans.T
+        origin, length, cut, backwards = self._geometry(chain)
+        start = (cut + np.where(backwards, origin - last, first - origin)) % length + 1
+        names = [self._names(column, chain) for column in ("sequence", "strand")]
+        return pl.DataFrame(names).with_columns(start_pos=start, end_pos=start + last - first - 1)
+
+    def facing(self, spans: np.ndarray) -> np.ndarray:
+        """Return the spans that face these on the other strand: (0, 0) where there is no chain."""
+        if self.chains["strand"].n_unique() < 2:
+            return np.zeros_like(spans)
+        # A sequence's two chains lie side by side, and mirror each other where they meet.
+        meeting = self.spans[::2, 1].repeat(2)[self._chain_of(spans)]
+        return 2 * meeting[:, None] - spans[:, ::-1]
 
     def opposite(self, rows: pl.DataFrame) -> np.ndarray:
         """Return the spans that face `rows` on the other strand: (0, 0) where there is no chain."""
-        facing = rows.select("sequence", FLIPPED, "start_pos", "end_pos").with_row_index()
-        spans = np.zeros((rows.height, 2), np.int64)
-        if self.stranded:
-            placed = self.place(facing)
-            spans[placed["index"].to_numpy()] = placed.select("first", "last").to_numpy()
-        return spans
+        return self.facing(self.place(rows).select("first", "last").to_numpy())
 
-    def orient(self, bases: np.ndarray) -> None:
-        """Turn per-base values that run along each sequence, chain after chain, into axis order."""
-        for strand, origin, length, cut in self.chains["strand", "origin", "length", "cut"].rows():
-            chain = bases[origin : origin + length]
-            chain[:] = np.roll(chain, -cut)[:: -1 if strand == "-" else 1]
+    def orient(self, values: np.ndarray, width: int = 1) -> None:
+        """Turn values that run along each sequence, chain after chain, into axis order.
+
+        Each value is of `width` bases, or fewer at the end of a sequence.
+        """
+        done = 0
+        for strand, length, cut in self.chains["strand", "length", "cut"].rows():
+            chain = values[done : done + -(-length // width)]
+            chain[:] = np.roll(chain, -cut // width)[:: -1 if strand == "-" else 1]
+            done += len(chain)
+
+    def _chain_of(self, spans: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.spans[:, 1], spans[:, 0], side="right")
+
+    def _geometry(self, chain: np.ndarray) -> list[np.ndarray]:
+        """Return the origin, length and cut of each chain listed, and whether it runs backwards."""
+        columns = self.chains.select("origin", "length", "cut", pl.col("strand") == "-")
+        return [column.to_numpy()[chain] for column in columns]
+
+    def _names(self, column: str, chain: np.ndarray | pl.Series) -> pl.Series:
+        return coded(self.chains[column], chain).alias(column)
+
+
+def along_chains(rows: pl.DataFrame) -> np.ndarray:
+    """Return the order of rows by chain and start_pos. It is quick if long stretches are in it."""
+    place = rows["chain"].to_numpy().astype(np.int64)
+    place <<= 31
+    place += rows["start_pos"].to_numpy()
+    return np.argsort(place, kind="stable")
 
 
 def _quiet_place(genes: pl.DataFrame, values: pl.DataFrame, length: int) -> int:

@@ -1,6 +1,7 @@
 """Reads a dataset's tracks and annotation, and checks that they can be analysed together."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
@@ -8,11 +9,10 @@ from ...warehouse import datasets
 from ...warehouse.messages import UserError, note, some
 from ...warehouse.queries import sql_file
 from ...warehouse.store import Run, Warehouse
-from .layout import FLIPPED, UNSTRANDED
+from .layout import FLIPPED, UNSTRANDED, Layout
 from .names import Replicon, match_names
-from .prepare import Tracks
+from .prepare import MOST_BASES, Tracks
 
-MOST_BASES = 60_000_000  # of a genome with coverage, which is held base by base
 STRANDS = {"plus": "+", "minus": "-", "unstranded": UNSTRANDED}
 
 
@@ -40,29 +40,42 @@ def load_tracks(
             f"The tracks span {bases:,} bases, and the limit for coverage is {MOST_BASES:,}. "
             "Ingest groups of sequences as separate datasets."
         )
-    names = dict(sequences["track_sequence", "sequence"].rows())
-
-    def read(sample: str) -> pl.DataFrame:
-        query = "SELECT * EXCLUDE (run, dataset, sample) FROM track_values WHERE sample = $sample"
-        rows = warehouse.frame(query, runs, sample=sample)
-        rows = rows.with_columns(pl.col("sequence").replace_strict(names))
-        if UNSTRANDED not in strands and UNSTRANDED in rows["strand"]:  # DNA serves both strands
-            rows = pl.concat(rows.with_columns(strand=pl.lit(strand)) for strand in "+-")
-        return rows.with_columns(FLIPPED) if swap else rows
-
-    def placed_runs(sample: str, chains: pl.DataFrame) -> pl.DataFrame:
-        as_stored = chains.join(sequences, on="sequence").select(
-            "origin", FLIPPED if swap else "strand", sequence="track_sequence"
-        )
-        query = sql_file(__file__, "placed_runs")
-        return warehouse.frame(query, runs, sample=sample, chains=as_stored)
-
     if swap and UNSTRANDED in strands:
         raise UserError("The tracks have no strands to swap. Leave out --swap-strands.")
     if swap:
         strands = pl.DataFrame({"strand": strands}).select(FLIPPED)["strand"].to_list()
     query = "SELECT gene, name, type, sequence, strand, start_pos, end_pos FROM genes ORDER BY gene"
-    return Tracks(samples, strands, sequences, warehouse.frame(query, runs), read, placed_runs)
+    read = partial(_read, warehouse, runs, samples, sequences, swap=swap)
+    return Tracks(samples, strands, sequences, warehouse.frame(query, runs), read)
+
+
+def _read(
+    warehouse: Warehouse,
+    runs: Sequence[Run],
+    samples: pl.DataFrame,
+    sequences: pl.DataFrame,
+    sample: str,
+    layout: Layout,
+    *,
+    swap: bool,
+) -> pl.DataFrame:
+    """Return a sample's rows as `Tracks.read` does."""
+    chains = layout.chains.join(sequences, on="sequence").select(
+        "chain", FLIPPED if swap else "strand", sequence="track_sequence"
+    )
+    query, parts = sql_file(__file__, "chain_rows"), []
+    for strand in _signs(samples.filter(sample=sample)["markers"].item()):
+        served = (
+            chains.filter(strand=strand) if layout.stranded and strand != UNSTRANDED else chains
+        )
+        parts.append(
+            warehouse.frame(query, runs, sample=sample, strand=strand, chains=served.drop("strand"))
+        )
+    return pl.concat(parts)
+
+
+def _signs(markers: str) -> list[str]:
+    return [STRANDS[marker] for marker in markers.split(" and ")]
 
 
 def _samples(warehouse: Warehouse, runs: Sequence[Run], where: str | None) -> pl.DataFrame:
@@ -99,7 +112,7 @@ def _strands(rna: pl.DataFrame) -> list[str]:
             f"The RNA samples differ in kind or in strands ({listed}). Ingest the strands that "
             "are missing, or choose samples with --where."
         )
-    strands = [STRANDS[marker] for marker in kinds[0][1].split(" and ")]
+    strands = _signs(kinds[0][1])
     if len(strands) > 1 and UNSTRANDED in strands:
         raise UserError(
             f"{some(kinds[0][2])} has both stranded and unstranded tracks. "

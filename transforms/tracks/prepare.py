@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from ...warehouse.look_ahead import look_ahead
 from ...warehouse.messages import UserError, note, some
 from . import intensities
 from .coverage import from_coverage
 from .intergenic import intergenic
-from .layout import BIN, Layout
+from .layout import BIN, Layout, along_chains
 from .signals import Signals, middles, row_means
 
+MOST_BASES = 60_000_000  # that runs may span on a strand, as they are held base by base or in bins
 LONGEST_PROBE = 200  # bases; a longer run of one log value is cut into bins
 LEAST_BACKGROUND = 20  # probes
 
@@ -22,16 +24,14 @@ class Tracks:
     """What is to be analysed. Sequences bear the annotation's names throughout.
 
     `samples` has the columns sample, role, kind, scale and condition. `read` returns a sample's
-    sequence, strand, start_pos, end_pos, value and copies. `placed_runs` returns its runs of
-    coverage on a layout's chains, as first, last and value, which is far less to load.
+    chain, start_pos, end_pos, value and copies on a layout, in no order.
     """
 
     samples: pl.DataFrame
     strands: list[str]
     sequences: pl.DataFrame
     genes: pl.DataFrame
-    read: Callable[[str], pl.DataFrame]
-    placed_runs: Callable[[str, pl.DataFrame], pl.DataFrame]
+    read: Callable[[str, Layout], pl.DataFrame]
 
     @property
     def rna(self) -> pl.DataFrame:
@@ -55,7 +55,7 @@ def prepare(tracks: Tracks) -> Prepared:
     """Normalize the RNA samples in the way that their kind and scale call for."""
     layout = Layout(tracks.sequences, tracks.strands)
     if tracks.sequences["circular"].any():
-        layout.open_circles(tracks.genes, tracks.read(tracks.rna["sample"][0]))
+        layout.open_circles(tracks.genes, tracks.read(tracks.rna["sample"][0], layout))
     genes = layout.place(tracks.genes).sort("first", "last")
     if genes.is_empty():
         raise UserError("The annotation has no gene on the tracks' sequences and strands.")
@@ -65,14 +65,13 @@ def prepare(tracks: Tracks) -> Prepared:
     else:
         if unused := tracks.samples.filter(role="dna")["sample"].to_list():
             note(f"Coverage needs no DNA reference, so {some(unused)} went unused.")
-        placed = (tracks.placed_runs(sample, layout.chains) for sample in rna["sample"])
-        signals = from_coverage(layout, placed)
+        signals = from_coverage(layout, (tracks.read(sample, layout) for sample in rna["sample"]))
     return Prepared(layout, genes, signals)
 
 
 def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:
-    arrays = (_as_probes(tracks.read(sample)) for sample in tracks.samples["sample"])
-    probes, copies, values = intensities.align(layout, arrays)
+    arrays = (tracks.read(sample, layout) for sample in tracks.samples["sample"])
+    probes, copies, values = intensities.align(layout, look_ahead(_as_probes, arrays, depth=1))
     for sample, column in zip(tracks.samples["sample"], values.T, strict=True):
         if np.isnan(column).all() or np.nanmin(column) == np.nanmax(column):
             raise UserError(f"The array {sample!r} is flat or empty. Leave it out with --where.")
@@ -82,10 +81,11 @@ def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:
     if is_log.all() and is_rna.all():
         return intensities.from_logs(probes, values, conditions)
     values[:, is_log] = np.exp2(values[:, is_log])
-    rna, reference = values[:, is_rna], None
+    rna, dna, reference = values.T[is_rna].T, values.T[~is_rna].T, None
+    del values
     shared = (rna > 0).all(axis=1)
     if not is_rna.all():
-        reference = intensities.single_copy(row_means(intensities.log2(values[:, ~is_rna])), copies)
+        reference = intensities.single_copy(row_means(intensities.log2(dna)), copies)
         shared &= np.isfinite(reference)
     far = intergenic(middles(probes), genes)
     if (far & shared).sum() < LEAST_BACKGROUND:
@@ -98,10 +98,18 @@ def _from_arrays(tracks: Tracks, layout: Layout, genes: np.ndarray) -> Signals:
 
 
 def _as_probes(rows: pl.DataFrame) -> pl.DataFrame:
-    """Drop missing values, and cut long runs into bins."""
-    rows = rows.drop_nulls("value")
-    long = pl.col("end_pos") - pl.col("start_pos") >= LONGEST_PROBE
-    starts = pl.int_ranges("start_pos", pl.col("end_pos") + 1, BIN)
-    bins = rows.filter(long).with_columns(start_pos=starts).explode("start_pos")
-    bins = bins.with_columns(end_pos=pl.min_horizontal(pl.col("start_pos") + BIN - 1, "end_pos"))
-    return pl.concat([rows.filter(~long), bins], how="vertical_relaxed")
+    """Put rows in order, and cut long runs into bins."""
+    rows = rows[along_chains(rows)]
+    start, end = pl.col("start_pos"), pl.col("end_pos")
+    is_long = end - start >= LONGEST_PROBE
+    runs = rows.filter(is_long).drop_nulls("value")
+    if runs.is_empty():
+        return rows
+    if (bases := runs.select((end - start + 1).cast(pl.Int64).sum()).item()) > 2 * MOST_BASES:
+        raise UserError(
+            f"A track's runs span {bases:,} bases, and the limit is {MOST_BASES:,} on each "
+            "of two strands. Ingest groups of sequences as separate datasets."
+        )
+    bins = runs.with_columns(start_pos=pl.int_ranges(start, end + 1, BIN, dtype=pl.Int32))
+    bins = bins.explode("start_pos").with_columns(end_pos=pl.min_horizontal(start + BIN - 1, end))
+    return pl.concat([rows.filter(~is_long), bins])

@@ -29,14 +29,15 @@ def correct(rna: np.ndarray, reference: np.ndarray, background: np.ndarray) -> n
     edges = np.nanquantile(reference, np.linspace(0, 1, STRATA + 1))
     midpoints = (edges[1:] + edges[:-1]) / 2
     stratum = np.searchsorted(edges[1:-1], reference)
+    background, affinity = background & np.isfinite(reference), np.exp2(reference)
     corrected = np.empty_like(rna)
     for column, array in enumerate(rna.T):
-        usable = background & (array > 0) & np.isfinite(reference)
-        logs, strata = np.log2(array[usable]), stratum[usable]
-        filled = np.unique(strata)
+        usable = background & (array > 0)
+        logs, strata = np.log2(array[usable], dtype=np.float64), stratum[usable]
+        filled = np.flatnonzero(np.bincount(strata))
         levels = [shorth(logs[strata == each]) for each in filled]
         floor = np.exp2(np.interp(reference, midpoints[filled], levels))
-        corrected[:, column] = (array - floor) / np.exp2(reference)
+        corrected[:, column] = (array - floor) / affinity
     return corrected
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,11 @@ class Signals:
     bases: np.ndarray | None = None
     source_bin: int = 1
 
+    @cached_property
+    def axis(self) -> np.ndarray:
+        """Where on the axis each probe counts as lying."""
+        return middles(self.probes)
+
     @property
     def resolution(self) -> int:
         """The bases that one measured value spans: a probe, or a bin of the coverage files."""
@@ -46,16 +52,16 @@ def middles(probes: np.ndarray) -> np.ndarray:
 
 def row_means(values: np.ndarray) -> np.ndarray:
     """Return each row's mean of the values present: NaN where there is none."""
+    present = np.isfinite(values)
     with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis=1) / np.isfinite(values).sum(axis=1)
+        sums = values.sum(axis=1, dtype=np.float64, where=present)
+        return sums / present.sum(axis=1, dtype=np.int32)
 
 
 def pool(normalized: np.ndarray, conditions: Sequence[str | None]) -> np.ndarray:
     """Average replicates on the log scale, and conditions as if their RNA had been mixed."""
-    means = np.column_stack(
-        [
-            row_means(normalized[:, [each == condition for each in conditions]])
-            for condition in dict.fromkeys(conditions)
-        ]
-    )
-    return np.log2(row_means(np.exp2(means)))
+    means = [
+        row_means(normalized.T[[each == condition for each in conditions]].T)
+        for condition in dict.fromkeys(conditions)
+    ]
+    return np.log2(row_means(np.exp2(means).T))

@@ -29,7 +29,7 @@ def write_stages(
         signal=signals.pooled,
         smoothed=smoothed,
     )
-    places = prepared.layout.locate(signals.probes).with_columns(probe=probe)
+    places = prepared.layout.locate_coded(signals.probes).with_columns(probe=probe)
     draft.write("probe_profiles", places.hstack(values))
 
 
@@ -42,5 +42,5 @@ def write_snr(
 
 
 def _floats(**columns: np.ndarray | None) -> pl.DataFrame:
-    given = {name: each.astype(np.float32) for name, each in columns.items() if each is not None}
-    return pl.DataFrame(given, nan_to_null=True)
+    given = {name: each for name, each in columns.items() if each is not None}
+    return pl.DataFrame(given, nan_to_null=True).cast(pl.Float32)

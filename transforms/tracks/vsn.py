@@ -1,5 +1,7 @@
 """Variance-stabilizing normalization between arrays (Huber et al. 2002)."""
 
+import math
+
 import numpy as np
 
 KEPT_SHARE = 0.95
@@ -17,11 +19,16 @@ def vsn(values: np.ndarray) -> np.ndarray:
     """
     single = values.shape[1] == 1
     replicates = np.hstack([values[:-1], values[1:]]) if single else values
-    replicates = replicates[np.isfinite(replicates).all(axis=1)]
-    offset, scale = _fit_trimmed(replicates[:: -(-len(replicates) // MOST_PROBES)].T.copy())
+    complete = np.flatnonzero(np.isfinite(replicates).all(axis=1))
+    chosen = replicates[complete[:: -(-len(complete) // MOST_PROBES)]]
+    offset, scale = _fit_trimmed(np.ascontiguousarray(chosen.T, np.float64))
     if single:
         offset, scale = offset.mean(), scale.mean()
-    return np.arcsinh(offset + scale * values) / np.log(2)
+    stabilized = scale.astype(values.dtype) * values
+    stabilized += offset
+    np.arcsinh(stabilized, out=stabilized)
+    stabilized /= math.log(2)
+    return stabilized
 
 
 def _fit_trimmed(arrays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -107,7 +107,9 @@ def test_layout_places_and_locates(circular):
     genes = pl.DataFrame(rows, ["sequence", "strand", "start_pos", "end_pos"], orient="row")
     sequences = pl.DataFrame({"sequence": ["b", "a"], "length": [1003, 500], "circular": circular})
     layout = Layout(sequences, ["+", "-"])
-    layout.open_circles(genes, genes.with_columns(value=1.0))
+    layout.open_circles(
+        genes, genes.join(layout.chains, on=["sequence", "strand"]).with_columns(value=1.0)
+    )
     placed = layout.place(genes).select("first", "last").to_numpy()
     assert layout.locate(placed).rows() == rows
     bases = np.concatenate([np.arange(1, length + 1) for length in layout.chains["length"]])
