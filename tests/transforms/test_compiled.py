@@ -20,5 +20,5 @@ def test_a_loop_is_compiled_once_and_then_loads_without_the_compiler(write):
     )
     assert first.stdout.startswith("10.0 ") and "Compiling" in first.stderr
     assert second.stdout.startswith("10.0 ") and not second.stderr
-    compiler = {"numba.typed", "scipy.linalg"}
+    compiler = {"numba.misc.cffiimpl", "scipy.linalg"}
     assert compiler & set(first.stdout.split()) and not compiler & set(second.stdout.split())
