@@ -18,6 +18,7 @@ from microprint.models.jobs import workers
 from microprint.warehouse.matrices import feature_attributes, load_features
 from microprint.warehouse.store import Warehouse
 
+from . import classify_novelty
 from .harness import Figure, Timing, microprint, timed
 
 RIVER = ("guadeloupe", "--label", "River", "--group", "River,Position,Time")
@@ -31,10 +32,12 @@ LINEAR = ("--model", "svm", "--kernel", "linear")
 def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     yield from _grid(scratch)
     yield from _single_fits()
+    yield from classify_novelty.demos(scratch)
     if data:
         yield from _guadeloupe(scratch / "public", data / "profiles" / "guadeloupe")
         yield from _marmic_and_ravel(scratch / "public", data / "profiles")
         yield from _hitchip(scratch / "public", data / "intensities" / "hitchip")
+        yield from classify_novelty.public(scratch / "public")
 
 
 def _simulate(groups: int, replicates: int, classes: int) -> tuple[np.ndarray, ...]:

@@ -11,8 +11,9 @@ from sklearn.svm import SVC
 from microprint.cli.demo import arrays as demo
 from microprint.cli.demo.tour import SEED
 from microprint.models.classify.elimination import Elimination, rank
+from microprint.models.classify.question import Question
 from microprint.models.classify.samples import Samples
-from microprint.models.classify.study import Question, load_study
+from microprint.models.classify.study import load_study
 from microprint.warehouse.store import Warehouse
 
 from .harness import Figure, Timing, microprint, timed

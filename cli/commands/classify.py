@@ -33,9 +33,9 @@ def train(
     name: session.Name = None,
 ) -> None:
     """Measure how well an attribute can be predicted, and store a model that predicts it."""
+    from ...models.classify.question import Question
     from ...models.classify.recipe import Recipe
     from ...models.classify.runs.train import train
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question = Question(**vars(study), **vars(scoring))
@@ -80,9 +80,9 @@ def tune(
     name: session.Name = None,
 ) -> None:
     """Map an SVM's score over C and gamma. The peak is optimistic: `train` gives the accuracy."""
+    from ...models.classify.question import Question
     from ...models.classify.recipe import Recipe
     from ...models.classify.runs.tune import tune
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question = Question(**vars(study))
@@ -112,8 +112,8 @@ def compare_markers(
     name: session.Name = None,
 ) -> None:
     """Score every combination of markers, and find the smallest that is as good as the best."""
+    from ...models.classify.question import Question
     from ...models.classify.runs.comparison import compare_markers
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question = Question(**vars(study), **vars(scoring))

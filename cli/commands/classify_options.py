@@ -36,7 +36,7 @@ AverageBy = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class StudyOptions:
-    """Fields of `models.classify.study.Question`: what to predict, and what to hold out."""
+    """Fields of `models.classify.question.Question`: what to predict, and what to hold out."""
 
     label: Annotated[str, typer.Option(metavar="A", help="The attribute to predict.")]
     group: Annotated[

@@ -54,8 +54,8 @@ def rank_features(
     name: session.Name = None,
 ) -> None:
     """Rank features by recursive elimination, and find the smallest panel that keeps accuracy."""
+    from ...models.classify.question import Question
     from ...models.classify.runs.ranking import rank_features
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question = Question(**vars(study), **vars(scoring))
@@ -85,9 +85,9 @@ def ablate(
     name: session.Name = None,
 ) -> None:
     """Measure accuracy on arrays with and without normalization and averaging."""
+    from ...models.classify.question import Question
     from ...models.classify.recipe import Recipe
     from ...models.classify.runs.ablation import ablate
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question, asked = Question(**vars(study), **vars(scoring)), Recipe(**vars(recipe))
@@ -111,9 +111,9 @@ def compare_replicates(
     name: session.Name = None,
 ) -> None:
     """Measure accuracy by number of library replicates, and of test replicates averaged."""
+    from ...models.classify.question import Question
     from ...models.classify.recipe import Recipe
     from ...models.classify.runs.replication import compare_replicates
-    from ...models.classify.study import Question
     from ...models.jobs import workers
 
     question, asked = Question(**vars(study), **vars(scoring)), Recipe(**vars(recipe))

@@ -72,7 +72,8 @@ def _predict(page: Page, run: Run) -> Iterator[str]:
         yield f"New samples with the same {pooled} were averaged, and classified once."
     yield (
         "Confidence is a logistic curve of the winning margin, fitted to the held-out tests. A "
-        "sample too far from every library sample (novelty above 1) was given no label."
+        "sample too far from every library sample, or at too wide an angle to the nearest class "
+        "(novelty above 1), was given no label."
     )
 
 

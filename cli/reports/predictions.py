@@ -30,7 +30,7 @@ def new_samples(page: Page, run: str) -> str:
     legend(axes, "Predicted")
     axes.axvline(1, color=GREY, linestyle="--", linewidth=1)
     axes.set(
-        xlabel="Novelty (distance to the nearest library sample, over the limit)",
+        xlabel="Novelty (distance or angle from the library, over its limit)",
         ylabel="Confidence (chance of being right)",
         xlim=(0, None),
         ylim=(-0.04, 1.04),

@@ -4,8 +4,10 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .array_types import Flags, Ints
-from .evaluation import Design, Fold, Tests, tested
-from .model import fit
+from .design import Design, Fold, Tests
+from .evaluation import tested
+from .fitting import fit
+from .folds import places
 from .recipe import Recipe
 from .samples import Samples, codes
 
@@ -36,23 +38,15 @@ def draw_library(samples: Samples, size: int, rng: np.random.Generator) -> tuple
     """`size` samples of each class, taken group by group, and the samples of all other groups."""
     groups = codes(samples.groups)
     order = np.lexsort((rng.random(len(samples)), rng.permutation(groups.max() + 1)[groups]))
-    library = _places(samples.classes, order) < size
+    library = places(samples.classes, order) < size
     return library, ~np.isin(groups, groups[library])
 
 
 def draw_tests(pools: Ints, free: Flags, size: int, rng: np.random.Generator) -> tuple[Ints, Flags]:
     """Cut the `free` samples of each pool into sets of `size`: their sets, and who is in one."""
     pools = np.where(free, pools, -1)
-    sets = codes(pools * len(pools) + _places(pools, rng.permutation(len(pools))) // size)
+    sets = codes(pools * len(pools) + places(pools, rng.permutation(len(pools))) // size)
     return sets, free & (np.bincount(sets)[sets] == size)
-
-
-def _places(owners: Ints, order: Ints) -> Ints:
-    """How many samples of the same owner come before each, when they are taken in `order`."""
-    order = order[np.argsort(owners[order], kind="stable")]
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-    return places
 
 
 def _one_library(

@@ -8,12 +8,15 @@ import numpy as np
 
 from ...warehouse.messages import count
 from .array_types import Floats, Ints
-from .kernels import Kernel, spread
-from .model import Choice, Model, not_converged
+from .fitting import not_converged
+from .kernels import Kernel
+from .linear import spread
+from .machine import Machine
+from .model import Choice, Model
 from .preparation import Preparation, prepare
 from .recipe import Selection, Setting
 from .samples import ATTRIBUTE, Samples
-from .svm import BUDGET, Machine
+from .svm import BUDGET
 from .svm_folds import sorted_by
 from .svm_weights import refit, squared_weights
 

@@ -34,6 +34,14 @@ def mixed(classes: Ints, groups: Ints) -> Flags:
     return np.bincount(class_groups(classes, groups)[1]) > 1
 
 
+def places(owners: Ints, order: Ints) -> Ints:
+    """How many samples of the same owner come before each, when they are taken in `order`."""
+    order = order[np.argsort(owners[order], kind="stable")]
+    before = np.empty_like(order)
+    before[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return before
+
+
 def shuffled(classes: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
     """Labels under the null hypothesis. Samples that share a group and a label move together.
 

@@ -12,7 +12,6 @@ from .folds import class_groups, mixed
 from .samples import codes
 
 MOST_CLASSES = 500
-MOST_REPLICATES = 16  # of one isolate, unless the library has more isolates than that
 
 
 def numbered(names: pl.Series) -> Ints:
@@ -94,42 +93,6 @@ def check_groups(labels: pl.Series, groups: pl.Series, *, paired: bool) -> None:
         )
 
 
-def pooled(
-    described: pl.DataFrame, names: str, labels: pl.Series, groups: pl.Series, *, arrays: bool
-) -> pl.Series:
-    """The pool of each sample under --average-by.
-
-    Pooling by the label tells the classifier which tests belong together. That is fair only when
-    the label names the isolate, so it stays within declared groups or needs a library's shape.
-    """
-    pools = joined(described, names, "--average-by")
-    classes, numbers = numbered(labels), numbered(groups)
-    if several := pools.unique().sort().filter(mixed(classes, numbered(pools))).to_list():
-        raise UserError(
-            f"--average-by {names} would mix classes in {some(several)}. Average by an attribute "
-            "that names the specimen."
-        )
-    by_name = names_label(names, labels)
-    by_label = by_name or pools.n_unique() == labels.n_unique()  # or by a code that stands for it
-    if by_label and groups.is_duplicated().any() and not mixed(classes, numbers).any():
-        return pools if not mixed(numbers, numbered(pools)).any() else _within(pools, groups)
-    if not by_name:
-        return pools
-    usual = np.median(np.bincount(numbered(pools)))
-    if usual > max(classes.max() + 1, MOST_REPLICATES if arrays else 0):
-        raise UserError(
-            f"--average-by {names} would use the label to pool about {usual:.0f} samples each, "
-            "which is fair only if they are replicates of one isolate. Average by another "
-            "attribute, one that names the specimen."
-        )
-    return pools
-
-
-def names_label(names: str, labels: pl.Series) -> bool:
-    """Whether the label is among the attributes listed in an option."""
-    return labels.name.casefold() in (name.strip().casefold() for name in names.split(","))
-
-
 def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Series) -> list[str]:
     """Values of --group that would keep these groups whole, and hold out more at a time."""
     classes, numbers, found = numbered(labels), numbered(groups), []
@@ -146,11 +109,6 @@ def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Ser
         if values.max() < numbers.max() and np.bincount(class_groups(classes, values)[0]).min() > 1:
             found.append(f"{name} ({values.max() + 1} groups)")
     return found
-
-
-def _within(pools: pl.Series, groups: pl.Series) -> pl.Series:
-    """Pools cut at the edges of groups, under the groups' names if that is all they are."""
-    return pools + "/" + groups if mixed(numbered(pools), numbered(groups)).any() else groups
 
 
 def _folded(names: pl.Series) -> pl.Series:

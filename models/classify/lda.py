@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .array_types import Floats, Ints
+from .linear import coordinates
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,7 @@ def cross_validate(
     """Scores of each fold by a fit to the others: shrinkage × sample × class."""
     features = values.shape[1]
     if features > len(values):  # the same geometry, in as many dimensions as samples
-        jitter = 1e-10 * gram.diagonal().max() or 1.0
-        values = np.linalg.cholesky(gram + jitter * np.eye(len(gram))).astype(np.float64)
+        values = coordinates(gram)
     scores = np.full((len(shrinkages), len(classes), classes.max() + 1), -np.inf)
     for fold in range(folds.max() + 1):
         held = folds == fold

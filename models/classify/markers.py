@@ -7,8 +7,9 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .array_types import Flags, Floats, Ints
-from .evaluation import Design, Fold, Tests, hits_by_group, tested
-from .model import fit_best
+from .design import Design, Fold, Tests
+from .evaluation import hits_by_group, tested
+from .fitting import fit_best
 from .recipe import Recipe, Selection
 from .samples import ATTRIBUTE, Samples
 from .search import search, ties

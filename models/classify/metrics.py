@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .array_types import Flags, Floats, Ints
-from .evaluation import Tests
+from .design import Tests
 from .samples import Samples
 
 Z = 1.959963984540054

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .array_types import Flags, Floats, Ints
+from .design import Design, Fold, Tests
 from .elimination import Elimination, eliminate, panel, rank
-from .evaluation import Design, Fold, Tests, hits_by_group, tested
+from .evaluation import hits_by_group, tested
 from .folds import mixed
 from .markers import smallest_as_good
 from .recipe import Selection

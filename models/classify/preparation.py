@@ -1,10 +1,11 @@
 """Imputation, transform and scaling of features: learned from training samples alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .array_types import Floats, Ints
+from .linear import squared_norms
 from .samples import ATTRIBUTE, Samples
 
 FOR_ABUNDANCES = ("hellinger", "clr", "presence")
@@ -22,32 +23,51 @@ class Preparation:
     scale: Floats
 
     def apply(self, values: Floats) -> Floats:
-        prepared = _transformed(values, self.fill, self.transform, self.markers, self.pseudocount)
-        prepared -= self.centre
-        prepared *= self.scale
-        return prepared
+        """The prepared values: `values` itself, if preparing changes nothing."""
+        return self.scaled(self.transformed(values))
+
+    def transformed(self, values: Floats) -> Floats:
+        if has_gaps(values):
+            values = np.where(np.isnan(values), self.fill, values)
+        if self.transform not in FOR_ABUNDANCES:
+            return values
+        result = values.copy()
+        for marker in np.unique(self.markers[self.markers != ATTRIBUTE]):
+            own = self.markers == marker
+            result[:, own] = self._of_abundances(values[:, own])
+        return result
+
+    def scaled(self, transformed: Floats) -> Floats:
+        if not self.centre.any() and (self.scale == 1).all():
+            return transformed
+        centred = transformed - self.centre
+        return np.multiply(centred, self.scale, out=centred)
+
+    def _of_abundances(self, shares: Floats) -> Floats:
+        if self.transform == "hellinger":
+            return np.sqrt(shares)
+        if self.transform == "presence":
+            return np.sign(shares)
+        logs = np.log(shares + self.pseudocount)
+        return logs - logs.mean(axis=1, keepdims=True)
 
 
 def prepare(samples: Samples, transform: str) -> tuple[Preparation, Floats]:
     """Learn a preparation from `samples`, and give their prepared values."""
     values, markers = samples.values, samples.markers
-    fill = _column_means(values)
     pseudocount = _pseudocount(values[:, markers != ATTRIBUTE]) if transform == "clr" else 0.0
-    prepared = _transformed(values, fill, transform, markers, pseudocount)
-    centre, scale = np.zeros(len(markers)), np.ones(len(markers))
+    neutral = np.zeros(len(markers)), np.ones(len(markers))
+    preparation = Preparation(transform, markers, pseudocount, _column_means(values), *neutral)
+    transformed = preparation.transformed(values)
     if transform in ("range", "standard"):
-        lowest = prepared.min(axis=0)
-        width = prepared.max(axis=0) - lowest
-        varies = width > 1e-12 * np.abs(lowest)
-        centre = lowest if transform == "range" else fill.copy()
-        prepared -= centre
-        if transform == "standard":
-            width = np.sqrt(np.einsum("ij,ij->j", prepared, prepared) / len(prepared))
-        scale = np.divide(1, width, out=np.zeros_like(width), where=varies)
-        prepared *= scale
+        preparation = _to_equal_widths(preparation, transformed)
     elif (markers == ATTRIBUTE).any():
-        _weigh_attributes(prepared, markers, centre, scale)
-    return Preparation(transform, markers, pseudocount, fill, centre, scale), prepared
+        preparation = _with_attributes_weighed(preparation, transformed)
+    return preparation, preparation.scaled(transformed)
+
+
+def has_gaps(values: Floats) -> bool:
+    return bool(np.isnan(values.sum()))
 
 
 def learns_nothing(samples: Samples, transform: str) -> bool:
@@ -55,7 +75,7 @@ def learns_nothing(samples: Samples, transform: str) -> bool:
     return (
         transform in ("none", "hellinger", "presence")
         and not (samples.markers == ATTRIBUTE).any()
-        and not np.isnan(samples.values).any()
+        and not has_gaps(samples.values)
     )
 
 
@@ -82,31 +102,24 @@ def _pseudocount(values: Floats) -> float:
     return float(np.median(smallest[smallest < np.inf])) if smallest.min() < np.inf else 1.0
 
 
-def _transformed(
-    values: Floats, fill: Floats, transform: str, markers: Ints, pseudocount: float
-) -> Floats:
-    result = np.where(np.isnan(values), fill, values)
-    if transform not in FOR_ABUNDANCES:
-        return result
-    for marker in np.unique(markers[markers != ATTRIBUTE]):
-        own = markers == marker
-        block = result[:, own]
-        if transform == "hellinger":
-            result[:, own] = np.sqrt(block)
-        elif transform == "presence":
-            result[:, own] = block > 0
-        else:
-            logs = np.log(block + pseudocount)
-            result[:, own] = logs - logs.mean(axis=1, keepdims=True)
-    return result
+def _to_equal_widths(preparation: Preparation, values: Floats) -> Preparation:
+    """Scale each feature to 0…1, or to unit variance; a constant one becomes 0."""
+    centre = values.min(axis=0)
+    width = values.max(axis=0) - centre
+    varies = width > 1e-12 * np.abs(centre)
+    if preparation.transform == "standard":
+        centre = preparation.fill
+        width = np.sqrt(squared_norms((values - centre).T) / len(values))
+    scale = np.divide(1, width, out=np.zeros_like(width), where=varies)
+    return replace(preparation, centre=centre, scale=scale)
 
 
-def _weigh_attributes(prepared: Floats, markers: Ints, centre: Floats, scale: Floats) -> None:
+def _with_attributes_weighed(preparation: Preparation, values: Floats) -> Preparation:
     """Scale the numeric attributes so that together they vary as much as an average marker."""
+    markers, variances = preparation.markers, values.var(axis=0)
     extra = markers == ATTRIBUTE
-    variances = prepared.var(axis=0)
     share = (variances[~extra].sum() or 1.0) / max(1, len(np.unique(markers[~extra]))) / extra.sum()
-    varies = np.ptp(prepared[:, extra], axis=0) > 0
-    centre[extra] = prepared[:, extra].mean(axis=0)
-    scale[extra] = np.sqrt(share / np.where(varies, variances[extra], np.inf))
-    prepared[:, extra] = (prepared[:, extra] - centre[extra]) * scale[extra]
+    scale = np.sqrt(share / np.where(np.ptp(values, axis=0) > 0, variances, np.inf))
+    return replace(
+        preparation, centre=np.where(extra, preparation.fill, 0), scale=np.where(extra, scale, 1)
+    )

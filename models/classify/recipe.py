@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from ...warehouse.messages import UserError
 from .array_types import Floats, Ints
-from .kernels import Kernel, spread
+from .kernels import Kernel
+from .linear import spread
 from .samples import Samples
 
 # What is tried when a parameter is not given. On a tie the earlier is taken.

@@ -39,6 +39,8 @@ def codes(values: Ints) -> Ints:
 
 def average(values: Floats, pools: Ints) -> Floats:
     """The mean row of each pool (0, 1, …), over the values that are not missing."""
+    if np.array_equal(pools, np.arange(len(values))):
+        return values
     order, sizes = np.argsort(pools, kind="stable"), np.bincount(pools)
     if sizes.max() == 1:
         return values[order]

@@ -4,7 +4,8 @@ import numpy as np
 
 from ...transforms.compiled import compiled
 from .array_types import Floats, Ints
-from .kernels import Terms, to_kernel
+from .kernel_loops import to_kernel
+from .kernels import Terms
 from .smo import (
     DIAGONAL,
     HIGH,

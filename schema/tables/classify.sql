@@ -41,7 +41,7 @@ CREATE TABLE predictions (
     margin DOUBLE NOT NULL,  -- The best class's lead over the next, in the run's own units
     confidence DOUBLE CHECK (confidence BETWEEN 0 AND 1),  -- Chance that a new sample's label is right
     nearest VARCHAR,  -- The library sample nearest to a new sample
-    novelty DOUBLE,  -- The distance to it, over the limit; above 1 is unlike the library
+    novelty DOUBLE,  -- Its distance or angle, over the limit; above 1 is unlike the library
     UNIQUE (run, sample, repeat, fold)
 );
 
@@ -109,6 +109,14 @@ CREATE TABLE models (
     confidence_slope DOUBLE NOT NULL,  -- Their rise per unit of margin
     novelty_limit DOUBLE NOT NULL CHECK (novelty_limit > 0),  -- Farthest that a labelled sample may be
     PRIMARY KEY (run)
+);
+
+-- One row per class of a stored model.
+CREATE TABLE model_classes (
+    run VARCHAR NOT NULL,  -- The train run
+    class VARCHAR NOT NULL,  -- The class
+    angle_limit DOUBLE NOT NULL CHECK (angle_limit > 0),  -- Widest angle of a labelled sample, in degrees
+    PRIMARY KEY (run, class)
 );
 
 -- One row per input of a stored model. The classifier sees (transformed value - centre) * scale.

@@ -57,6 +57,40 @@ def test_averaging_neither_splits_specimens_nor_pools_them_by_label(cli, ingest,
     assert accuracy(cli, "m") < 0.75
 
 
+@pytest.mark.parametrize(
+    ("attributes", "average_by", "said"),
+    [
+        ({"status": 2}, "status", "only if each status is one isolate"),
+        ({"status": 4}, "status", "only if each status is one isolate"),
+        ({"status": 2, "code": 2}, "code", "only if each status is one isolate"),
+        ({"status": 2, "batch": 4}, "status,batch", "only if each status is one isolate"),
+        ({"strain_type": 2}, "strain_type", "only if each strain_type is one isolate"),
+        ({"species": 12, "Isolate": 24}, "species", "Give --average-by Isolate"),
+    ],
+)
+def test_a_label_that_names_no_isolate_cannot_pool(cli, ingest, attributes, average_by, said):
+    """The first attribute is the label; each takes so many values."""
+    ingest("study", replicated_noise()[::3], {a: np.arange(24) % n for a, n in attributes.items()})
+    ask = ("--label", next(iter(attributes)), "--independent", "--average-by", average_by)
+    assert said in cli.fails("train", "study", *ask, *KNN)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "average_by", "groups"),
+    [
+        ({"Strain ID": 2}, "Strain ID", 24),
+        ({"status": 2, "isolate": 2}, "isolate", 24),
+        ({"name": 12}, "name", 24),
+        ({"status": 2, "subject": 8}, "status,subject", 8),
+    ],
+)
+def test_replicates_of_an_isolate_can_pool(cli, ingest, attributes, average_by, groups):
+    ingest("study", replicated_noise()[::3], {a: np.arange(24) % n for a, n in attributes.items()})
+    ask = ("--label", next(iter(attributes)), "--independent", "--average-by", average_by)
+    cli("train", "study", *ask, *KNN)
+    assert cli.value("SELECT group_count FROM evaluations") == groups
+
+
 def test_a_panel_copied_into_features_is_refused_on_the_samples_that_chose_it(cli, ingest):
     ingest("noise", replicated_noise(), NOISE)
     ask = ("noise", "--label", "kind", "--group", "specimen", "--folds", 3)
@@ -101,6 +135,17 @@ def test_novelty_is_not_misled_by_a_poor_library_array_or_by_masked_probes(cli, 
     cli("predict", "m", "new")
     named = cli.sql("SELECT predicted FROM predictions WHERE kind = 'new' ORDER BY sample")
     assert [label for (label,) in named] == [*"012345", None, None]
+
+
+def test_an_unseen_isolate_is_declined_though_it_is_as_near_as_a_replicate(cli, ingest):
+    rng, known, tested = np.random.default_rng(0), np.arange(8).repeat(8), np.arange(12).repeat(3)
+    means = rng.normal(10, 1.3, 300) + rng.normal(0, 0.45, (12, 300))
+    ingest("library", means[known] + rng.normal(size=(64, 300)), {"isolate": known})
+    ingest("new", means[tested] + rng.normal(size=(36, 300)), {"isolate": tested})
+    cli("train", "library", "--label", "isolate", "--independent", *KNN, "--name", "m")
+    cli("predict", "m", "new", "--average-by", "isolate")
+    declined = cli.sql("SELECT sample::INT FROM predictions WHERE predicted IS NULL ORDER BY 1")
+    assert declined == [(8,), (9,), (10,), (11,)]
 
 
 def test_a_model_trained_on_the_features_of_a_prediction_predicts(cli, ingest):

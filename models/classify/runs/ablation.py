@@ -11,11 +11,14 @@ from ....warehouse.store import Run, Warehouse
 from ...jobs import run_jobs
 from .. import metrics
 from ..array_types import Flags
-from ..evaluation import Design, Fold, Tests, tested
-from ..model import fit
+from ..design import Design, Fold, Tests
+from ..evaluation import tested
+from ..fitting import fit
+from ..inputs import load_values
+from ..question import Question
 from ..recipe import Recipe
 from ..samples import Samples
-from ..study import Question, Study, load_study, load_values
+from ..study import Study, load_study
 from .results import write_design
 
 NORMALIZATIONS = ("none", "quantile", "mean", "iqr", "loess")

@@ -11,10 +11,12 @@ from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError, some
 from ....warehouse.store import Run, Warehouse
 from ..copied_choices import chosen_markers
+from ..inputs import marker_names
 from ..markers import Entry, MarkerSet, compare, marker_sets, select_markers
 from ..metrics import measure
+from ..question import Question
 from ..recipe import Recipe, Selection, Selector
-from ..study import Question, Study, load_study
+from ..study import Study, load_study
 from .results import metric_rows, write_design, write_held_out
 
 KIND = "compare-markers"
@@ -39,12 +41,10 @@ def compare_markers(
     study.check_transform(transform)
     parameters = {"models": list(dict.fromkeys(models)), "transform": transform, "kernel": kernel}
     parameters["average_by"] = question.average_by
-    parameters["largest"] = min(largest or len(study.markers), len(study.markers))
-    sets, recipes, design = (
-        _sets(study, parameters["largest"]),
-        _recipes(parameters),
-        study.design(),
-    )
+    markers = len(marker_names(study.columns))
+    parameters["largest"] = min(largest or markers, markers)
+    sets, recipes = _sets(study, parameters["largest"]), _recipes(parameters)
+    design = study.design()
 
     def fill(draft: Draft) -> None:
         entries, nested = compare(study.samples, sets, recipes, design)
@@ -63,7 +63,7 @@ def reselect(warehouse: Warehouse, run: Run, study: Study) -> tuple[Selection, S
 
 
 def _sets(study: Study, largest: int) -> list[MarkerSet]:
-    names = study.markers
+    names = marker_names(study.columns)
     if len(names) < 2:
         raise UserError(f"There is nothing to compare: the only marker is {names[0]!r}.")
     combinations = sum(math.comb(len(names), size) for size in range(1, largest + 1))

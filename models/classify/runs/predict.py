@@ -11,11 +11,11 @@ from ....warehouse.matrices import feature_attributes, pivot
 from ....warehouse.messages import count, note
 from ....warehouse.provenance import Plan
 from ....warehouse.store import Run, Warehouse
-from ..array_types import Floats
-from ..confidence import nearest
+from ..array_types import Floats, Ints
+from ..inputs import load_values, marker_names
 from ..labels import joined, numbered, relabelled
+from ..novelty import novelty
 from ..samples import average
-from ..study import load_values
 from .storage import Stored, read_model
 
 
@@ -31,7 +31,7 @@ def predict(
 ) -> Run:
     trained = warehouse.run(model_run, "train")
     stored = read_model(warehouse, trained)
-    markers = stored.columns["marker"].drop_nulls().unique().sort().to_list()
+    markers = marker_names(stored.columns)
     # A library may itself have been put on the bins or the template of another run.
     fitted = warehouse.run(stored.features.parameters["fitted"] or stored.features.name)
     features = replay_features(
@@ -58,7 +58,7 @@ def predict(
             .sort("sample")
         )
         unbinned = _unbinned(warehouse, features, stored, described)
-        answers = _answers(stored, *(average(each, numbered(names)) for each in (values, unbinned)))
+        answers = _answers(stored, values, unbinned, numbered(names))
         draft.write("predictions", rows.hstack(answers).with_columns(kind=pl.lit("new")))
 
     plan = Plan(
@@ -100,18 +100,18 @@ def _unbinned(
     )
 
 
-def _answers(stored: Stored, values: Floats, unbinned: Floats) -> pl.DataFrame:
-    """The model's answers, withheld for the samples that are unlike its library."""
-    predicted, runner_up, margin = stored.model.predict(values)
-    closest, distance = nearest(stored.library, values, unbinned.sum(axis=1))
-    novel = distance > stored.novelty_limit
+def _answers(stored: Stored, values: Floats, unbinned: Floats, pools: Ints) -> pl.DataFrame:
+    """The model's answer for each pool, withheld for those that are unlike its library."""
+    predicted, runner_up, margin = stored.model.predict(average(values, pools))
+    closest, ratio = novelty(stored.library, stored.limits, values, unbinned, pools)
+    novel = ratio > 1
     answers = {
         "predicted": stored.classes[predicted],
         "runner_up": stored.classes[np.where(novel, predicted, runner_up)],
         "margin": margin,
         "confidence": stored.calibration.confidence(margin),
         "nearest": stored.names[closest],
-        "novelty": distance / stored.novelty_limit,
+        "novelty": ratio,
     }
     return pl.DataFrame(answers).with_columns(
         pl.when(pl.Series(~novel)).then(pl.col("predicted", "confidence"))

@@ -16,8 +16,9 @@ from ..array_types import Ints
 from ..elimination import Elimination, panel, rank, schedule
 from ..panels import Curve, Rule, rank_in_folds, select_panel
 from ..preparation import suitable
+from ..question import Question
 from ..recipe import Selection, Selector
-from ..study import Question, Study, load_study
+from ..study import Study, load_study
 from .results import write_design, write_held_out
 
 KIND = "rank-features"

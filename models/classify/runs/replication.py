@@ -8,12 +8,13 @@ from ....warehouse.commit import build
 from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError, count, note, some
 from ....warehouse.store import Run, Warehouse
+from ..design import Design, Tests
 from ..draws import by_replicates
-from ..evaluation import Design, Tests
 from ..labels import numbered
 from ..metrics import measure
+from ..question import Question
 from ..recipe import Recipe
-from ..study import Question, Study, load_study
+from ..study import Study, load_study
 
 
 def compare_replicates(

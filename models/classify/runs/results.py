@@ -6,7 +6,7 @@ import polars as pl
 
 from ....warehouse.draft import Draft
 from ....warehouse.messages import count
-from ..evaluation import Design, Fold, Tests
+from ..design import Design, Fold, Tests
 from ..metrics import Metric, measure
 from ..model import Choice
 from ..study import Study

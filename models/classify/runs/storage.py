@@ -7,28 +7,23 @@ import numpy as np
 import polars as pl
 
 from ....warehouse.draft import Draft
+from ....warehouse.queries import sql_file
 from ....warehouse.store import Run, Warehouse
 from ..array_types import Floats, Ints
 from ..confidence import Calibration
 from ..forest import Forest
+from ..inputs import as_samples, load_values
 from ..kernels import Kernel
 from ..knn import Neighbours
-from ..labels import numbered
 from ..lda import Discriminant
+from ..machine import Machine
 from ..model import Choice, Classifier, Model
+from ..novelty import Limits
 from ..preparation import Preparation
 from ..recipe import Selection, Setting
 from ..samples import Samples
-from ..study import Study, load_values, marker_numbers
-from ..svm import Machine
+from ..study import Study
 from .results import choice_row
-
-_COLUMNS_IN_USE = (
-    "SELECT marker, feature FROM ("
-    " SELECT marker, feature, position FROM feature_columns SEMI JOIN model_features USING (marker)"
-    " UNION ALL SELECT marker, feature, position FROM model_features WHERE marker IS NULL"
-    ") ORDER BY marker NULLS LAST, position"
-)
 
 
 @dataclass(frozen=True)
@@ -37,16 +32,16 @@ class Stored:
 
     model: Model
     calibration: Calibration
-    novelty_limit: float
+    limits: Limits
     features: Run
-    columns: pl.DataFrame  # marker and feature; no marker for a numeric attribute
+    columns: pl.DataFrame  # of the inputs
     names: pl.Series  # of the library's samples
     classes: pl.Series
     library: Samples
 
 
 def write_model(
-    draft: Draft, study: Study, model: Model, calibration: Calibration, novelty_limit: float
+    draft: Draft, study: Study, model: Model, calibration: Calibration, limits: Limits
 ) -> None:
     preparation, selection = model.preparation, model.choice.selection
     row = {
@@ -54,9 +49,10 @@ def write_model(
         "margin_unit": model.choice.margin_unit,
         "confidence_intercept": float(calibration.intercept),
         "confidence_slope": float(calibration.slope),
-        "novelty_limit": novelty_limit,
+        "novelty_limit": limits.distance,
     }
     draft.write("models", [row])
+    draft.write("model_classes", {"class": study.classes, "angle_limit": limits.angles})
     draft.write("model_choices", [choice_row(model.choice)])
     columns = study.columns[selection.columns] if selection else study.columns
     terms = {"fill": preparation.fill, "centre": preparation.centre, "scale": preparation.scale}
@@ -117,39 +113,31 @@ def _classifier_tables(
 def read_model(warehouse: Warehouse, run: Run) -> Stored:
     features = warehouse.run(run.parameters["features"])
     trained = warehouse.frame("FROM training_samples ORDER BY sample", [run])
-    inputs = warehouse.frame("FROM model_features ORDER BY position", [run])
-    columns = warehouse.frame(_COLUMNS_IN_USE, [features, run])
-    places = inputs.join(
-        columns.with_row_index("place"), on=columns.columns, nulls_equal=True, maintain_order="left"
-    )
-    selection = Selection(places["place"].to_numpy().astype(np.int64), "")
-    row = warehouse.frame(
-        "FROM models JOIN model_choices USING (run) WHERE fold IS NULL", [run]
-    ).row(0, named=True)
-    library = Samples(
-        load_values(warehouse, features, _attributes(warehouse, run, trained), columns),
-        numbered(trained["class"]),
-        numbered(trained["group_name"]),
-        marker_numbers(columns),
-        abundances=features.parameters["data"] == "profiles",
-    )
+    columns = warehouse.frame(sql_file(__file__, "model_columns"), [features, run])
+    values = load_values(warehouse, features, _attributes(warehouse, run, trained), columns)
+    library = as_samples(features, values, trained["class"], trained["group_name"], columns)
+    names, classes = trained["sample"], trained["class"].unique().sort()
+    tables = _Tables(warehouse, run, names, classes)
+    query = "FROM models JOIN model_choices USING (run) WHERE fold IS NULL"
+    row = warehouse.frame(query, [run]).row(0, named=True)
+    model = _model(row, columns, library, tables)
+    calibration = Calibration(row["confidence_intercept"], row["confidence_slope"])
+    limits = Limits(row["novelty_limit"], tables.angle_limits())
+    return Stored(model, calibration, limits, features, columns, names, classes, library)
+
+
+def _model(
+    row: dict[str, Any], columns: pl.DataFrame, library: Samples, tables: "_Tables"
+) -> Model:
+    inputs = columns.with_row_index().drop_nulls("position").sort("position")
+    places = inputs["index"].to_numpy().astype(np.int64)
+    selection = Selection(places, "") if len(places) < columns.height else None
+    selected, setting = library.columns(places if selection else None), _setting(row)
     terms = (inputs[name].to_numpy() for name in ("fill", "centre", "scale"))
-    selected = library.columns(selection.columns)
-    preparation = Preparation(row["transform"], selected.markers, row["pseudocount"], *terms)
-    setting, classes = _setting(row), trained["class"].unique().sort()
-    tables = _Tables(warehouse, run, trained["sample"], classes)
+    preparation = Preparation(setting.transform, selected.markers, row["pseudocount"], *terms)
     classifier = tables.classifier(setting, preparation.apply(selected.values), library.classes)
     choice = Choice(setting, selection, margin_unit=row["margin_unit"])
-    return Stored(
-        Model(choice, preparation, classifier, np.arange(len(classes))),
-        Calibration(row["confidence_intercept"], row["confidence_slope"]),
-        row["novelty_limit"],
-        features,
-        columns,
-        trained["sample"],
-        classes,
-        library,
-    )
+    return Model(choice, preparation, classifier, np.arange(len(tables.classes)))
 
 
 def _attributes(warehouse: Warehouse, run: Run, trained: pl.DataFrame) -> pl.DataFrame:
@@ -196,6 +184,12 @@ class _Tables:
             return Discriminant(weights.reshape(-1, count), intercepts)
         nodes = "tree, position, threshold, below, above, class FROM forest_nodes ORDER BY node"
         return Forest(*self._read(nodes))
+
+    def angle_limits(self) -> Floats:
+        limits = np.full(len(self.classes), np.inf)  # for a model that was stored without any
+        own, limit = self._read("class, angle_limit FROM model_classes")
+        limits[own] = limit
+        return limits
 
     def _read(self, query: str) -> list[Any]:
         names = {"sample": self.samples, "class": self.classes, "opponent": self.classes}

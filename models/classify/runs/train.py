@@ -11,13 +11,16 @@ from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError, note
 from ....warehouse.store import Run, Warehouse
 from .. import metrics
-from ..confidence import calibrate, novelty_limit
+from ..confidence import calibrate
 from ..copied_choices import comparison_behind
-from ..evaluation import Design, Tests, evaluate, is_quick, permuted_accuracies
-from ..model import fit
+from ..design import Design, Tests
+from ..evaluation import evaluate, is_quick, permuted_accuracies
+from ..fitting import fit
+from ..novelty import novelty_limits
+from ..question import Question
 from ..recipe import Recipe, Selection
 from ..samples import Samples
-from ..study import Question, Study, load_study
+from ..study import Study, load_study
 from .results import write_design, write_held_out, write_metrics
 from .storage import write_model
 
@@ -104,7 +107,7 @@ def _fit_and_store(draft: Draft, study: Study, recipe: Recipe, tests: Tests) -> 
     if selection := model.choice.selection:  # novelty is judged on whole markers, not on a panel
         used = np.isin(samples.markers, samples.markers[selection.columns])
         samples = samples.columns(np.flatnonzero(used))
-    write_model(draft, study, model, calibration, novelty_limit(samples))
+    write_model(draft, study, model, calibration, novelty_limits(samples, study.question.seed))
 
 
 def _test_permutations(

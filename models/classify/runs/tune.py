@@ -10,12 +10,13 @@ from ....warehouse.draft import Draft
 from ....warehouse.messages import UserError
 from ....warehouse.store import Run, Warehouse
 from ..array_types import Floats
-from ..evaluation import Design
+from ..design import Design
 from ..grid import best, search_grid
 from ..kernels import Kernel
 from ..preparation import prepare
+from ..question import Question
 from ..recipe import Recipe
-from ..study import Question, Study, load_study
+from ..study import Study, load_study
 from .results import write_design
 
 MOST_SAMPLES = 10_000

@@ -10,9 +10,10 @@ from scipy import stats
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 
+from microprint.models.classify.design import Design
 from microprint.models.classify.draws import by_replicates, draw_library, draw_tests
 from microprint.models.classify.elimination import Elimination, eliminate, rank, schedule
-from microprint.models.classify.evaluation import Design, evaluate
+from microprint.models.classify.evaluation import evaluate
 from microprint.models.classify.panels import Rule, rank_in_folds, select_panel
 from microprint.models.classify.recipe import Recipe
 from microprint.models.classify.runs.sensitivity import correlation

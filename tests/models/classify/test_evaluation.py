@@ -10,16 +10,18 @@ from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from microprint.models.classify import evaluation, metrics, search
 from microprint.models.classify.confidence import calibrate
-from microprint.models.classify.evaluation import Design, evaluate, permuted_accuracies
+from microprint.models.classify.design import Design
+from microprint.models.classify.design import Tests as Held
+from microprint.models.classify.evaluation import evaluate, permuted_accuracies
+from microprint.models.classify.fitting import fit
 from microprint.models.classify.folds import shuffled, stratified
 from microprint.models.classify.markers import compare, marker_sets, select_markers
-from microprint.models.classify.model import fit
 from microprint.models.classify.recipe import Recipe, Selection
 from microprint.models.classify.samples import Samples
 
 
 def held_out(samples, recipe, design):
-    return evaluation.Tests.of(evaluate(samples, recipe, design))
+    return Held.of(evaluate(samples, recipe, design))
 
 
 def figures(actual, predicted, *, groups=None, margin=None, repeats=1, interval="wilson"):
@@ -28,7 +30,7 @@ def figures(actual, predicted, *, groups=None, margin=None, repeats=1, interval=
     samples = Samples(np.zeros((size, 1)), actual, groups, np.zeros(1, int), abundances=False)
     columns = np.ones(size, int), np.arange(size), np.ones(size, int), predicted, predicted
     columns += (np.ones(size) if margin is None else margin,)
-    tests = evaluation.Tests(
+    tests = Held(
         np.arange(1, repeats + 1).repeat(size), *(np.tile(each, repeats) for each in columns)
     )
     return {(m.name, m.of_class): m for m in metrics.measure(samples, tests, interval)}
@@ -176,9 +178,7 @@ def test_the_marker_choice_is_the_same_in_compare_and_as_a_selector(simulate):
     entries, nested = compare(samples, sets, recipes, Design(3))
     assert [entry.marker_set.selection.name for entry in entries if entry.chosen] == ["b"]
     selecting = replace(recipes[0], select=partial(select_markers, sets, recipes))
-    np.testing.assert_equal(
-        tuple(evaluation.Tests.of(nested)), tuple(held_out(samples, selecting, Design(3)))
-    )
+    np.testing.assert_equal(tuple(Held.of(nested)), tuple(held_out(samples, selecting, Design(3))))
 
 
 def test_calibration_recovers_the_true_curve_and_stays_modest_without_errors():

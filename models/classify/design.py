@@ -1,0 +1,70 @@
+"""How samples are held out, and the answers that they get."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .array_types import Flags, Floats, Ints
+from .folds import jackknife, stratified
+from .model import Answers, Choice
+from .samples import Samples
+
+
+@dataclass(frozen=True)
+class Design:
+    """How samples are held out."""
+
+    folds: int | None = None  # None is the jackknife
+    repeats: int = 1
+    pools: Ints | None = None  # held-out samples of one pool are averaged and classified once
+    seed: int = 0
+
+    def splits(self, samples: Samples) -> list[Ints]:
+        """Each sample's fold, in each repeat."""
+        if self.folds is None:
+            return [jackknife(samples.groups)]
+        rng = np.random.default_rng(self.seed)
+        return [
+            stratified(samples.classes, samples.groups, self.folds, rng)
+            for _ in range(self.repeats)
+        ]
+
+    def held(self, samples: Samples) -> list[tuple[int, int, Flags]]:
+        """The repeat, the fold (both from 1) and the held-out samples of every split."""
+        return [
+            (repeat, fold + 1, folds == fold)
+            for repeat, folds in enumerate(self.splits(samples), 1)
+            for fold in range(folds.max() + 1)
+        ]
+
+
+class Fold(NamedTuple):
+    """What one training fold chose, and what it made of its tests."""
+
+    repeat: int
+    fold: int
+    choice: Choice
+    rows: Ints  # of each test: its sample, or the first of those averaged
+    replicates: Ints
+    answers: Answers
+
+
+class Tests(NamedTuple):
+    """The tests of all folds, end to end."""
+
+    repeat: Ints
+    fold: Ints
+    rows: Ints
+    replicates: Ints
+    predicted: Ints
+    runner_up: Ints
+    margin: Floats
+
+    @staticmethod
+    def of(folds: list[Fold]) -> "Tests":
+        parts = [
+            (np.full_like(rows, repeat), np.full_like(rows, fold), rows, replicates, *answers)
+            for repeat, fold, _, rows, replicates, answers in folds
+        ]
+        return Tests(*map(np.concatenate, zip(*parts, strict=True)))

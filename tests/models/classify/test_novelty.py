@@ -1,0 +1,59 @@
+"""Angles and distances from a library, on simulated samples."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from microprint.models.classify.directions import SHRINKAGE, fit_directions
+from microprint.models.classify.novelty import Limits, novelty, novelty_limits
+from microprint.models.classify.samples import Samples
+
+
+def arrays(values, classes):
+    markers = np.zeros(values.shape[1], int)
+    return Samples(values, classes, np.arange(len(values)), markers, abundances=False)
+
+
+def judged(library, values, limits=None):
+    limits, rows = limits or novelty_limits(library, 0), np.arange(len(values))
+    return novelty(library, limits, values, np.zeros((len(values), 1)), rows)
+
+
+@pytest.mark.parametrize("features", [8, 70], ids=["narrow", "wide"])
+def test_angles_are_those_of_the_whitened_space(features):
+    rng, classes = np.random.default_rng(0), np.arange(30) % 4
+    values, new = np.split(rng.normal(size=(36, features)) * rng.uniform(1, 5, features), [30])
+    means = np.array([values[classes == own].mean(axis=0) for own in range(4)])
+    scatter = (values - means[classes]).T @ (values - means[classes])
+    sphere = scatter.trace() / min(values.shape) * np.eye(features)
+    whiten = np.linalg.cholesky(np.linalg.inv((1 - SHRINKAGE) * scatter + SHRINKAGE * sphere))
+    cosines = 1 - cdist(*((each - means.mean(axis=0)) @ whiten for each in (new, means)), "cosine")
+    angles = fit_directions(values, classes).compare(new)[1]
+    np.testing.assert_allclose(angles, np.degrees(np.arccos(cosines)), atol=1e-5)
+
+
+def test_distances_are_to_the_nearest_library_sample():
+    values, new = np.split(np.random.default_rng(0).normal(size=(340, 6)), [40])
+    library = arrays(values, np.arange(40) % 2)
+    nearest, ratio = judged(library, new, Limits(2.0, np.full(2, np.inf)))
+    np.testing.assert_equal(nearest, cdist(new, values).argmin(axis=1))
+    np.testing.assert_allclose(ratio, cdist(new, values).min(axis=1) / 2)
+
+
+@pytest.mark.parametrize("masked", [0, 0.2])
+def test_unseen_classes_are_declined_and_few_of_the_known(masked):
+    rng, known, tested = np.random.default_rng(1), np.arange(120) % 10, np.arange(1400) % 14
+    means = rng.normal(0, 0.4, (14, 200))
+    new = means[tested] + rng.normal(size=(1400, 200))
+    new[rng.random(new.shape) < masked] = np.nan
+    declined = judged(arrays(means[known] + rng.normal(size=(120, 200)), known), new)[1] > 1
+    assert declined[tested < 10].mean() < 0.07
+    assert declined[tested >= 10].mean() > 0.6
+
+
+def test_a_wild_type_at_the_centre_of_its_mutants_is_not_declined():
+    rng, known = np.random.default_rng(2), np.arange(240) % 40
+    means = 8 * np.eye(40, 60)
+    means[0] = 0
+    library = arrays(means[known] + rng.normal(size=(240, 60)), known)
+    assert (judged(library, rng.normal(size=(200, 60)))[1] > 1).mean() < 0.1
