@@ -139,7 +139,7 @@ def _reading(parts: list[Strand], role: str) -> str:
 
 def _batch(track: Track, part: Strand, sample: str, role: str, condition: str | None) -> Batch:
     key = pl.DataFrame({"sample": [sample], "marker": [MARKERS[part.sign]]})
-    last = dict(part.rows.group_by("sequence").agg(pl.col("end_pos").max()).rows())
+    last = part.last_positions()
     names = sorted(last.keys() | track.lengths.keys())
     sequences = pl.DataFrame(
         [(name, track.lengths.get(name), last.get(name, 0)) for name in names],

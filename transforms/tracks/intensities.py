@@ -37,8 +37,8 @@ def align(
         probe = np.searchsorted(probes["at"].to_numpy(), at)
         columns += [_probe_means(values, probe, probes.height) for values in spots]
     values = np.array(columns)
-    measured = np.isfinite(values).any(axis=0)
-    probes, values = probes.filter(measured), values.compress(measured, axis=1)
+    measured = np.flatnonzero(np.isfinite(values).any(axis=0))
+    probes, values = probes[measured], values.take(measured, axis=1)
     return probes.select("first", "last").to_numpy(), probes["copies"].to_numpy(), values.T
 
 

@@ -8,9 +8,9 @@ def is_fasta(text: bytes) -> bool:
     return re.match(rb"(?:\s|[;#].*)*+>", text) is not None
 
 
-def fasta_records(text: bytes) -> Iterator[tuple[int, str, str]]:
+def fasta_records(text: str) -> Iterator[tuple[int, str, str]]:
     """Yield each record's line number, header and sequence lines. Comment lines are skipped."""
-    before, *records = re.split(r"\n[ \t]*>", "\n" + text.decode())
+    before, *records = re.split(r"\n[ \t]*>", "\n" + text)
     line = before.count("\n") + 1
     for record in records:
         header, _, lines = record.partition("\n")

@@ -7,8 +7,15 @@ import polars as pl
 from .genes import Annotation, Feature
 from .grid import Grid
 from .table import Table
-from .track import END_COLUMNS, SEQUENCE_COLUMNS, START_COLUMNS, column_of, positions, strands
-from .track_table import UNNAMED_SEQUENCE
+from .track import (
+    END_COLUMNS,
+    SEQUENCE_COLUMNS,
+    START_COLUMNS,
+    UNNAMED_SEQUENCE,
+    column_of,
+    positions,
+    strands,
+)
 
 _QUALIFIERS = {
     "sequence": SEQUENCE_COLUMNS,

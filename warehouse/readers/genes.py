@@ -3,14 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
-from ..messages import count, file_error, note
+from ..messages import count, file_error, note, some
 from .numbers import MISSING
 from .track import LAST_POSITION
 
 _LONGEST_GAP = 10_000  # features of one identifier that lie further apart are separate genes
 _LONGEST_GENE = 100_000
+_DEEPEST = 3  # parents above a feature, as in CDS, mRNA, gene; a bound also ends a loop of them
+_UNSTATED = frozenset((*MISSING, "-", "."))
 _PRECEDENCE = ("pseudogene", "CDS", "rRNA", "tRNA", "ncRNA")
 _TYPES = {
     **dict.fromkeys(("cds", "orf", "protein_coding"), "CDS"),
@@ -19,7 +22,7 @@ _TYPES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Feature:
     """One span of an annotation. Its qualifiers' names are in lower case."""
 
@@ -33,8 +36,10 @@ class Feature:
 
     def get(self, *names: str) -> str | None:
         """The first of these qualifiers that is stated."""
-        values = (self.qualifiers.get(name, "") for name in names)
-        return next((value for value in values if value.lower() not in (*MISSING, "-", ".")), None)
+        for name in names:
+            if name in self.qualifiers and self.qualifiers[name].lower() not in _UNSTATED:
+                return self.qualifiers[name]
+        return None
 
 
 @dataclass
@@ -46,25 +51,35 @@ class Annotation:
     circular: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Locus:
+    """The features of one gene, and the span that they cover."""
+
     start: int
     end: int
     features: list[Feature]
 
     def get(self, *names: str) -> str | None:
-        return next(filter(None, (f.get(name) for name in names for f in self.features)), None)
+        """The first of these qualifiers that any of the features states."""
+        for name in names:
+            for feature in self.features:
+                if name in feature.qualifiers and (value := feature.get(name)):
+                    return value
+        return None
 
 
+@cache
 def gene_type(name: str) -> str | None:
     """One of the types of the `genes` table, `gene` if it could be any, or None for a non-gene."""
     name = name.lower()
     if name.startswith("pseudogen"):
         return "pseudogene"
     kind = name.removesuffix("_gene")
-    return _TYPES.get(kind) or (
-        "ncRNA" if kind.endswith("rna") else "gene" if kind != name else None
-    )
+    if kind in _TYPES:
+        return _TYPES[kind]
+    if kind.endswith("rna"):
+        return "ncRNA"
+    return "gene" if name.endswith("_gene") else None
 
 
 def merge_genes(path: Path, annotation: Annotation) -> list[dict[str, object]]:
@@ -88,10 +103,8 @@ def merge_genes(path: Path, annotation: Annotation) -> list[dict[str, object]]:
         if (locus.get("orf_classification") or "").lower() != "dubious":
             rows.append(_row(locus))
     if not rows:
-        types = ", ".join(
-            name for name, _ in Counter(f.type for f in annotation.features).most_common(8)
-        )
-        problem = f"it has no gene, CDS or RNA feature with a strand (it has: {types or 'none'})."
+        types = some(name for name, _ in Counter(f.type for f in annotation.features).most_common())
+        problem = f"it has no gene, CDS or RNA feature with a strand (it has: {types})."
         raise file_error(path, None, f"{problem} Give the genome's full annotation.")
     return rows
 
@@ -115,12 +128,14 @@ def _ascending(path: Path, feature: Feature, length: int | None) -> Feature:
 
 def _families(features: list[Feature]) -> dict[tuple[str, str, object], list[Feature]]:
     """Features by the locus tag, or else the ID, of their topmost parent."""
-    by_id = {(f.sequence, f.get("id")): f for f in features if f.get("id")}
+    by_id = {(f.sequence, name): f for f in features if (name := f.get("id"))}
     families = defaultdict(list)
     for feature in features:
         top = feature
-        for _ in range(3):  # CDS, mRNA, gene; a bound also ends a loop of parents
-            top = by_id.get((top.sequence, top.get("parent")), top)
+        for _ in range(_DEEPEST):
+            if not (parent := top.get("parent")):
+                break
+            top = by_id.get((top.sequence, parent), top)
         name = top.get("locus_tag", "gene_id", "id") or (top.start, top.end)
         families[feature.sequence, feature.strand, name].append(feature)
     return families
@@ -130,12 +145,11 @@ def _loci(family: Iterable[Feature], length: int | None) -> Iterator[_Locus]:
     """A family's features, joined where they overlap, and across introns and the origin."""
     loci: list[_Locus] = []
     for feature in sorted(family, key=lambda f: f.start):
-        has_parts = feature.get("id", "parent") and not (
-            feature.end == length and loci and loci[0].start == 1
-        )
-        if loci and feature.start - loci[-1].end <= (_LONGEST_GAP if has_parts else 1):
+        wraps = feature.end == length and loci and loci[0].start == 1
+        longest_gap = _LONGEST_GAP if feature.get("id", "parent") and not wraps else 1
+        if loci and feature.start - loci[-1].end <= longest_gap:
             loci[-1].features.append(feature)
-            loci[-1] = replace(loci[-1], end=max(loci[-1].end, feature.end))
+            loci[-1].end = max(loci[-1].end, feature.end)
         else:
             loci.append(_Locus(feature.start, feature.end, [feature]))
     if length and len(loci) > 1 and loci[0].start == 1 and loci[-1].end >= length:

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ..messages import file_error
+from .fasta import fasta_records
 from .genes import Annotation, Feature
 from .track import LAST_POSITION, note_open_end
 
@@ -38,8 +39,7 @@ def read_gff(path: Path, text: bytes) -> Annotation:
         if (feature.get("is_circular") or "").lower() == "true":
             annotation.circular.add(feature.sequence)
             annotation.lengths.setdefault(feature.sequence, feature.end)
-    for record in "".join(("\n", *fasta)).split("\n>")[1:]:
-        title, _, bases = record.partition("\n")
+    for _, title, bases in fasta_records("".join(fasta)):
         for name in title.split()[:1]:
             annotation.lengths.setdefault(name, len("".join(bases.split())))
     annotation.lengths = {n: b for n, b in annotation.lengths.items() if 0 < b <= LAST_POSITION}
@@ -53,7 +53,9 @@ def _unquoted(cell: str) -> str:
 
 
 def _feature(path: Path, number: int, line: str) -> Feature:
-    cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
+    cells = [cell.strip() for cell in line.split("\t")]
+    if '"' in line:
+        cells = [*map(_unquoted, cells)]
     if len(cells) < 9 or not cells[0]:
         raise file_error(
             path,

@@ -16,9 +16,7 @@ from .table import Table
 from .track import STRAND, Track, as_sequences, column_of, positions, strands
 
 _DESIGN_ENDING = re.compile(rf"(?i)\.(pos|ndf)(\.({COMPRESSED}))?$")
-_MOST_ABSENT = (
-    0.01  # of the design's probes; a .pair file that lacks more is cut or of another design
-)
+_MOST_ABSENT = 0.01  # of the probes; a .pair file that lacks more is cut or of another design
 _STRAND_WORDS = {"+": r"(?i)FORWARD|FWD|\dFS\d", "-": r"(?i)REVERSE|(^|_)REV(_|$)|\dRS\d"}
 
 

@@ -14,29 +14,18 @@ from .taxonomy import RANKS, Lineage, named, parse_lineage, split_header
 from .text import read_text
 
 _SEQUENCE = (
-    "sequence",
-    "seq",
-    "probe sequence",
-    "sequence 5-3",
-    "oligo sequence",
-    "oligonucleotide sequence",
-    "dna",
+    *("sequence", "seq", "probe sequence", "sequence 5-3"),
+    *("oligo sequence", "oligonucleotide sequence", "dna"),
 )
 _NAME = (
-    "name",
-    "id",
-    "probe",
-    "clone",
-    "sample",
-    "accession",
-    "probe name",
-    "probe id",
-    "clone id",
+    *("name", "id", "probe", "clone", "sample", "accession"),
+    *("probe name", "probe id", "clone id"),
 )
 _LINEAGE = ("taxonomy", "lineage", "taxon")
+_FEWEST_BASES = 6  # that tell a first row of name and sequence from a header
 # RNA reads as DNA, inosine and masked or missing bases as any base; gaps and blanks go.
 _TO_DNA = str.maketrans("UIX?", "TNNN", "-.~ \t\n\xa0")
-_NOT_DNA = re.compile(r"[^ACGTRYSWKMBDHVN]")
+_WITHOUT_BASES = str.maketrans("", "", "ACGTRYSWKMBDHVN")
 _USEARCH_TAGS = re.compile(r";\w+=.*")  # such as ;size=12;
 _ENDS = re.compile(r"\A\s*5['′’]|3['′’]\s*\Z")
 
@@ -52,7 +41,11 @@ class Record:
 def read_sequences(path: Path) -> list[Record]:
     """Read sequences as upper-case IUPAC DNA without gaps. Names must differ."""
     text = None if is_workbook(path) else read_text(path, "sequences", "probes")
-    found = _from_fasta(text) if text and is_fasta(text) else _from_table(Grid(path, text=text))
+    found = (
+        _from_fasta(text.decode())
+        if text and is_fasta(text)
+        else _from_table(Grid(path, text=text))
+    )
     records: dict[str, Record] = {}
     for line, name, letters, lineage in found:
         sequence = _as_dna(letters)
@@ -60,7 +53,7 @@ def read_sequences(path: Path) -> list[Record]:
             raise file_error(path, line, "a sequence has no name. Give it one.")
         if not sequence:
             raise file_error(path, line, f"{name!r} has no bases. Add them, or delete it.")
-        if odd := _NOT_DNA.search(sequence):
+        if odd := sequence.translate(_WITHOUT_BASES):
             problem = f"{name!r} holds {odd[0]!r}, which is no IUPAC base. Give DNA or RNA."
             raise file_error(path, line, problem)
         if name in records:
@@ -74,7 +67,7 @@ def _as_dna(letters: str) -> str:
     return (_ENDS.sub("", letters) if "5" in letters else letters).upper().translate(_TO_DNA)
 
 
-def _from_fasta(text: bytes) -> Iterator[tuple[int, str, str, Lineage]]:
+def _from_fasta(text: str) -> Iterator[tuple[int, str, str, Lineage]]:
     """A name is the header's first word; or its whole title, where first words repeat.
 
     A header that is all lineage, as in dada2's files, is named by its lowest taxon and its place.
@@ -121,7 +114,8 @@ def _header(grid: Grid) -> Row:
     if header := grid.header_with(_SEQUENCE):
         return header
     first = grid.head[0].cells
-    if len(first) == 2 and len(bases := _as_dna(first[1])) > 5 and not _NOT_DNA.search(bases):
+    bases = _as_dna(first[1]) if len(first) == 2 else ""
+    if len(bases) >= _FEWEST_BASES and not bases.translate(_WITHOUT_BASES):
         return Row(0, 0, ["name", "sequence"])
     raise grid.error(
         grid.head[0].line,

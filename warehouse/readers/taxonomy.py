@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 Lineage = tuple[tuple[str, str], ...]  # (rank, taxon), from the top
@@ -57,12 +58,15 @@ def parse_lineage(text: str) -> Lineage:
 
 def named(ranked: Iterable[tuple[str, str]]) -> Lineage:
     """Keep the ranks that have a real name. A name's own prefix overrules the rank given."""
-    taxa = ((rank, *_undecorated(name)) for rank, name in ranked)
-    return tuple(
-        (_TOPS.get(taxon.lower()) or _BY_LETTER.get(letter, rank), taxon)
-        for rank, letter, taxon in taxa
-        if not _PLACEHOLDER.search(taxon)
-    )
+    return tuple(filter(None, (_taxon(rank, name) for rank, name in ranked)))
+
+
+@lru_cache(maxsize=1 << 16)  # a database names the same taxa over and over
+def _taxon(rank: str, name: str) -> tuple[str, str] | None:
+    letter, taxon = _undecorated(name)
+    if _PLACEHOLDER.search(taxon):
+        return None
+    return _TOPS.get(taxon.lower()) or _BY_LETTER.get(letter, rank), taxon
 
 
 def _undecorated(name: str) -> tuple[str, str]:

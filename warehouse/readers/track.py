@@ -13,6 +13,8 @@ from .table import Table
 
 LAST_POSITION = 2_000_000_000
 JUDGED_ROWS = 100_000  # enough of a track to tell probes from coverage
+MOST_ZEROS = 0.01  # the share of probes that may read zero; coverage has more
+UNNAMED_SEQUENCE = "genome"
 SEQUENCE_COLUMNS = (
     *("sequence name", "seqid", "seqname", "seqnames", "chr", "chrom", "chromosome"),
     *("genomic accession", "contig", "scaffold", "replicon", "sequence"),

@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from ..messages import count, file_error, note
-from .track import JUDGED_ROWS, Track
+from .track import JUDGED_ROWS, MOST_ZEROS, Track
 
 LARGEST_LOG = 32  # no instrument reaches 2^32
 _FEWEST_TILES = 10
+_MOST_ABUTTING = 0.1  # the share of tiles that may lie end to end
+_LEAST_EVEN = 0.9  # the share of tiles within twice the usual step of the last
 _SPAN = ("sequence", "start_pos", "end_pos")
 _VALUE = pl.col("value")
 
@@ -26,23 +28,33 @@ class Strand:
     scale: str
     negated: bool
 
+    def last_positions(self) -> dict[str, int]:
+        """The last base of each sequence's rows."""
+        _, end, same = _neighbours(self.rows)
+        firsts = np.flatnonzero(np.append(True, ~same))
+        lasts = np.maximum.reduceat(end, firsts).tolist()
+        return dict(zip(self.rows["sequence"].gather(firsts), lasts, strict=True))
+
 
 def interpret(
     path: Path, track: Track, *, strand: str | None, kind: str | None, scale: str | None
 ) -> Iterator[Strand]:
     """Each strand of a track. The options, where given, settle what is otherwise inferred."""
-    rows = _in_order(_finite(path, track.rows))
+    rows = _finite(path, track.rows)
     kind = kind or ("probes" if scale == "log" else track.kind)
-    parts = _by_strand(path, rows, strand, may_be_signed=kind != "probes", scale=scale)
+    if stated := _stated_strands(path, rows, strand):
+        parts = {sign: _in_order(part) for sign, part in stated.items()}
+    else:
+        rows = _in_order(rows.drop("strand", strict=False))
+        parts = {strand or ".": rows} if strand or kind == "probes" else _by_sign(rows, scale)
     signed = scale != "log" and not ("+" in parts and _range(parts["+"])[0] < 0)
     for sign, part in parts.items():
         least, most = _range(part)
         negated = signed and sign == "-" and least < 0 and most <= 0
         part = part.with_columns(_VALUE.abs()) if negated else part
         if (kind or ("probes" if _is_tiled(part) else "coverage")) == "probes":
-            yield Strand(
-                sign, _averaged(path, part), "probes", scale or _scale(path, part), negated
-            )
+            its_scale = scale or _scale(path, part)
+            yield Strand(sign, _averaged(path, part), "probes", its_scale, negated)
         elif negated or least >= 0:
             yield Strand(sign, _disjoint(path, part), "coverage", "linear", negated)
         elif not kind and not scale and most > 0 and _may_be_log(part):
@@ -84,7 +96,8 @@ def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
     together = len(same) - np.count_nonzero(same) < rows["sequence"].n_unique()
     if together and not (same & (start[1:] < start[:-1])).any():
         return rows
-    return rows.sort(pl.col("sequence").to_physical().cast(pl.Int64) * 2**31 + pl.col("start_pos"))
+    place = pl.col("sequence").to_physical().cast(pl.Int64) * 2**31 + pl.col("start_pos")
+    return rows.sort(place, maintain_order=True)
 
 
 def _overlaps(rows: pl.DataFrame) -> np.ndarray:
@@ -93,23 +106,28 @@ def _overlaps(rows: pl.DataFrame) -> np.ndarray:
     return np.flatnonzero(same & (start[1:] <= end[:-1])) + 1
 
 
-def _by_strand(
-    path: Path, rows: pl.DataFrame, strand: str | None, *, may_be_signed: bool, scale: str | None
-) -> dict[str, pl.DataFrame]:
-    if "strand" in rows.columns:
-        stated = rows.partition_by("strand", as_dict=True, include_key=False)
-        if strand is None and len(stated) > 1 and (".",) in stated:
-            name, start, _ = stated[".",][_SPAN].row(0)
-            problem = f"the row at {name}:{start} has no strand, though others do."
-            raise file_error(path, None, f"{problem} Give it one, or add --strand none.")
-        if strand is None or (strand != "." and stated.keys() == {(strand,)}):
-            return {str(sign): part for (sign,), part in sorted(stated.items())}
-        if strand != "." and stated.keys() != {(".",)}:
-            raise file_error(path, None, "it states other strands itself. Leave out --strand.")
-        rows = rows.drop("strand")
+def _stated_strands(path: Path, rows: pl.DataFrame, strand: str | None) -> dict[str, pl.DataFrame]:
+    """The rows by their strand column; none without one, or if the `strand` given overrules it."""
+    if "strand" not in rows.columns or strand == ".":
+        return {}
+    parts = rows.partition_by("strand", as_dict=True, include_key=False)
+    stated = {str(sign): parts[sign,] for (sign,) in sorted(parts)}
+    if strand and stated.keys() == {"."}:
+        return {}
+    if strand and stated.keys() != {strand}:
+        raise file_error(path, None, "it states other strands itself. Leave out --strand.")
+    if len(stated) > 1 and "." in stated:
+        name, start, _ = stated["."][_SPAN].row(0)
+        problem = f"the row at {name}:{start} has no strand, though others do."
+        raise file_error(path, None, f"{problem} Give it one, or add --strand none.")
+    return stated
+
+
+def _by_sign(rows: pl.DataFrame, scale: str | None) -> dict[str, pl.DataFrame]:
+    """The rows by the strands that the signs of coverage give them."""
     least, most = _range(rows)
-    if strand or least >= 0 or not may_be_signed or _is_tiled(rows):
-        return {strand or ".": rows}
+    if least >= 0 or _is_tiled(rows):
+        return {".": rows}
     if most <= 0:
         return {"-": rows}
     if scale == "linear" or len(_overlaps(rows.filter(_VALUE != 0))):
@@ -121,12 +139,14 @@ def _is_tiled(rows: pl.DataFrame) -> bool:
     """Whether rows lie as probes do: of like lengths, at like steps, and not end to end."""
     rows = rows.head(JUDGED_ROWS)
     start, end, same = _neighbours(rows)
-    if np.count_nonzero(same) < _FEWEST_TILES or (rows["value"] == 0).sum() > 0.01 * rows.height:
+    zeros = (rows["value"] == 0).sum()
+    if np.count_nonzero(same) < _FEWEST_TILES or zeros > MOST_ZEROS * rows.height:
         return False
     lengths, steps = end - start + 1, np.diff(start)[same]
     abutting = (start[1:] == end[:-1] + 1)[same].mean()
     even = ((steps > 0) & (steps <= 2 * np.median(steps))).mean()
-    return bool(abutting < 0.1 and even > 0.9 and lengths.max() / 2 <= lengths.min())
+    alike = lengths.max() / 2 <= lengths.min()
+    return bool(abutting < _MOST_ABUTTING and even > _LEAST_EVEN and alike)
 
 
 def _may_be_log(rows: pl.DataFrame) -> bool:

@@ -16,19 +16,8 @@ _ENDINGS = re.compile(
 _CLEAR = {"forward": "+", "fwd": "+", "reverse": "-", "rev": "-"}
 _AT_THE_END = {"plus": "+", "pos": "+", "fw": "+", "minus": "-", "neg": "-", "rv": "-"}
 _DOUBTFUL = (
-    "f",
-    "r",
-    "for",
-    "p",
-    "m",
-    "+",
-    "-",
-    "top",
-    "bottom",
-    "sense",
-    "antisense",
-    "str1",
-    "str2",
+    *("f", "r", "for", "p", "m", "+", "-"),
+    *("top", "bottom", "sense", "antisense", "str1", "str2"),
 )
 _WORD = re.compile(
     r"(?i)(?:^|[\W_]|(?<=\d)|(?-i:(?<=[a-z])(?=[A-Z][a-z])))"

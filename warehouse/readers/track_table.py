@@ -14,8 +14,10 @@ from .track import (
     END_COLUMNS,
     JUDGED_ROWS,
     LAST_POSITION,
+    MOST_ZEROS,
     SEQUENCE_COLUMNS,
     START_COLUMNS,
+    UNNAMED_SEQUENCE,
     Track,
     as_sequences,
     column_of,
@@ -23,7 +25,6 @@ from .track import (
     strands,
 )
 
-UNNAMED_SEQUENCE = "genome"
 _START = (*START_COLUMNS, "position", "pos", "coordinate", "probe position", "probe start")
 _END = (*END_COLUMNS, "probe end")
 _LENGTH = ("length", "width", "probe length")
@@ -45,23 +46,7 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> list[Track]:
     """One track for each of the columns `arrays`, or else for each that holds measurements."""
     named = grid.header_with(_START)
     header = named or _bedgraph_header(grid)
-    others = [column for column, name in enumerate(header.keys) if name not in _NO_ARRAYS]
-    top = [row.cells for row in grid.head if row.line > header.last_line]
-    numeric = [c for c in others if _holds_numbers(pl.Series([r[c] for r in top if c < len(r)]))]
-    is_settled = arrays or numeric == others  # else a column is judged by all of its cells
-    pieces, columns = [], []
-    for table in (
-        Table.pieces(grid, header, numeric=numeric)
-        if is_settled
-        else [Table(grid, header, numeric=numeric)]
-    ):
-        places = _places(table)
-        columns = (
-            _named_columns(table, arrays) if arrays else _array_columns(table, others, numeric)
-        )
-        values = table.numbers(columns, missing=numbers.MISSING)
-        pieces.append((places, pl.DataFrame(values, orient="row").cast(pl.Float32)))
-    places, values = map(pl.concat, zip(*pieces, strict=True))
+    places, values, columns = _cells(grid, header, arrays)
     probes = _probes(grid, header, places)
     if flagged := int(places["flagged"].sum()) if "flagged" in places else 0:
         values = values.select(pl.when(~places["flagged"]).then(pl.all()).name.keep())
@@ -73,6 +58,28 @@ def read_track_table(grid: Grid, arrays: Sequence[str] | None) -> list[Track]:
         Track(rows, name, kind=_kind(rows) if named else None)
         for rows, name in zip(series, names, strict=True)
     ]
+
+
+def _cells(
+    grid: Grid, header: Row, arrays: Sequence[str] | None
+) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
+    """Each line's place and its values, and the columns that the values are from."""
+    others = [column for column, name in enumerate(header.keys) if name not in _NO_ARRAYS]
+    top = [row.cells for row in grid.head if row.line > header.last_line]
+    numeric = [c for c in others if _holds_numbers(pl.Series([r[c] for r in top if c < len(r)]))]
+    if arrays or numeric == others:
+        tables = Table.pieces(grid, header, numeric=numeric)
+    else:  # a column has to be judged by all of its cells
+        tables = [Table(grid, header, numeric=numeric)]
+    places, values, columns = [], [], []
+    for table in tables:
+        places.append(_places(table))
+        columns = (
+            _named_columns(table, arrays) if arrays else _array_columns(table, others, numeric)
+        )
+        cells = table.numbers(columns, missing=numbers.MISSING)
+        values.append(pl.DataFrame(cells, orient="row").cast(pl.Float32))
+    return pl.concat(places), pl.concat(values), columns
 
 
 def _bedgraph_header(grid: Grid) -> Row:
@@ -170,11 +177,8 @@ def _kind(rows: pl.DataFrame) -> str | None:
     start, end, value = pl.col("start_pos"), pl.col("end_pos"), pl.col("value").fill_nan(None)
     follows = (start - end.shift()) == 1
     abut = (follows.over("strand") if "strand" in rows.columns else follows).mean() > 0.5
-    zeros = (value == 0).mean() > 0.01
+    zeros = (value == 0).mean() > MOST_ZEROS
     per_base = (start == end).all() & (value % 1 == 0).all()
     uneven = (end - start + 1).max() / 2 > (end - start + 1).min()
-    return (
-        None
-        if rows.head(JUDGED_ROWS).select(abut & (zeros | per_base | uneven)).item()
-        else "probes"
-    )
+    may_be_coverage = rows.head(JUDGED_ROWS).select(abut & (zeros | per_base | uneven)).item()
+    return None if may_be_coverage else "probes"

@@ -17,14 +17,14 @@ _COLORS = {
 }
 
 
+def safe_names(names: pl.Series) -> pl.Series:
+    """Sequence names that can open a line of BED or bedGraph."""
+    return names.replace({name: percent_encoded(name, _BREAKS_A_LINE) for name in names.unique()})
+
+
 def write_rows(path: Path, rows: pl.DataFrame) -> None:
-    """Write columns between tabs, with the names in the first made safe for the BED family."""
-    names = rows.to_series()
-    safe = {name: percent_encoded(name, _BREAKS_A_LINE) for name in names.unique()}
     with path.open("wb") as file:
-        rows.with_columns(names.replace(safe)).write_csv(
-            file, separator="\t", include_header=False, quote_style="never", float_precision=4
-        )
+        rows.write_csv(file, separator="\t", include_header=False, quote_style="never")
 
 
 def write_bed(path: Path, transcripts: pl.DataFrame) -> None:
@@ -49,4 +49,5 @@ def write_bed(path: Path, transcripts: pl.DataFrame) -> None:
         )
 
     rows = pl.concat([part(length * 0), part(length)]).filter(pl.col("first") < pl.col("last"))
-    write_rows(path, rows.sort("sequence", "first", "last", "transcript"))
+    rows = rows.sort("sequence", "first", "last", "transcript")
+    write_rows(path, rows.with_columns(safe_names(rows["sequence"])))

@@ -5,7 +5,7 @@ from pathlib import Path
 from ..queries import sql_file
 from ..store import Run, Warehouse
 from .bed import write_bed
-from .bedgraph import write_bedgraph
+from .bedgraph import write_bedgraphs
 from .gff import write_gff
 
 _STRANDS = {"+": ".plus", "-": ".minus", ".": ""}
@@ -20,9 +20,11 @@ def export(warehouse: Warehouse, run: Run, folder: Path) -> list[Path]:
     written = [folder / "transcripts.bed", folder / "transcripts.gff3"]
     write_bed(written[0], transcripts)
     write_gff(written[1], transcripts, sequences)
-    profiles = warehouse.frame(sql_file(__file__, "profile_rows"), [run])
-    for (strand,), rows in profiles.partition_by("strand", as_dict=True).items():
-        for stage in ("signal", "smoothed"):
-            written.insert(0, folder / f"{stage}{_STRANDS[str(strand)]}.bedGraph")
-            write_bedgraph(written[0], rows.rename({stage: "value"}))
+    lengths = dict(sequences["sequence", "length"].rows())
+    for strand, word in _STRANDS.items():
+        probes = warehouse.frame(sql_file(__file__, "profile_rows"), [run], strand=strand)
+        if probes.height:
+            paths = {stage: folder / f"{stage}{word}.bedGraph" for stage in ("signal", "smoothed")}
+            write_bedgraphs(paths, probes, lengths)
+            written = [*reversed(paths.values()), *written]
     return written
