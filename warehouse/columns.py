@@ -1,4 +1,4 @@
-"""Columns of names, as readers, analyses and writers make them."""
+"""Columns, as readers, analyses and writers make them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,11 @@ def coded(names: Sequence[str] | pl.Series, indexes: np.ndarray | pl.Series) -> 
     """`names[indexes]` as an Enum, which is small and quick to write."""
     text = pl.Series(names, dtype=pl.String)
     return text.cast(pl.Enum(text.unique(maintain_order=True))).gather(indexes)
+
+
+def all_finite(numbers: pl.Series) -> bool:
+    """Whether each number is finite or NULL. NumPy is far quicker than Polars on short columns."""
+    return np.count_nonzero(np.isfinite(numbers.to_numpy())) == numbers.count()
 
 
 def distinct(names: list[str]) -> list[str]:

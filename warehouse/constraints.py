@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from ..schema.definitions import Column, Table
+from .columns import all_finite
 from .engine import Engine, identifier, read_parquet, table_file
 from .messages import UserError
 
@@ -15,7 +16,7 @@ def check_cells(table: Table, column: Column, cells: pa.Array) -> None:
     """Refuse NULL in a NOT NULL column, and numbers that are not finite."""
     if column.required and cells.null_count:
         raise _refusal(table, f"a row breaks {column.name} IS NOT NULL")
-    if pa.types.is_floating(cells.type) and not pl.Series(cells).is_finite().all():
+    if pa.types.is_floating(cells.type) and not all_finite(pl.Series(cells)):
         raise _refusal(table, f"a row breaks isfinite({column.name})")
 
 

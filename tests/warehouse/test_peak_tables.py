@@ -169,6 +169,35 @@ def test_each_samples_own_ladder_is_set_aside_with_or_without_stars(cli, write):
     ]
 
 
+@pytest.mark.parametrize("options", [(), ("--marker", "16S")])
+def test_files_read_together_are_each_judged_alone(cli, write, options):
+    ladder = "".join(f"a,R,{size},9\n" for size in (50, 75, 100, 139, 150))
+    sized = "".join(f"a,B,{size}.5,5\n" for size in range(70, 80))
+    texts = [
+        f"sample,dye,size,height\n{ladder}{sized}",
+        "sample,dye,size,height\nb,R,61.2,3\nb,G,70.1,2\nb,R,90.4,5\nc,G,,\n",
+        "sample,size,area\nd,61.2,3\n",
+        "sample,enzyme,size,height\ne,HhaI,61.2,3\ne,MspI,70.1,4\n",
+        "sample,enzyme,size,height\ne,RsaI,88.8,3\n",
+        "sample,size,height\n" + "f,,3\n" * 5,
+        "size,height\n" + "".join(f"{size}.5,1\n" for size in range(60, 900)),
+    ]
+    files = [write(f"{number}.csv", text) for number, text in enumerate(texts)]
+    cli("ingest", "profiles", "together", *files, *options)
+    for file in files:
+        cli("ingest", "profiles", "alone", file, *options)
+    for name in ("peaks", "sample_dyes", "samples"):
+        query = f"SELECT * EXCLUDE (run, dataset) FROM {name} WHERE dataset = '{{}}' ORDER BY ALL"
+        assert cli.sql(query.format("together")) == cli.sql(query.format("alone"))
+    query = "SELECT DISTINCT marker FROM peaks WHERE sample = 'e' AND size < 80 ORDER BY 1"
+    assert cli.sql(query) == [("16S:" * bool(options) + name,) for name in ("HhaI", "MspI")]
+
+
+def test_points_that_may_group_thousands_are_refused_in_a_long_table(cli, write):
+    file = write("p.txt", "Size\tHeight\n101\t1.200\n150\t950\n")
+    assert "'1.200' is ambiguous" in cli.fails("ingest", "profiles", "d", file)
+
+
 def test_cumulative_exports_load_together(cli, write):
     early, late = (
         write("a.csv", "sample,100,101\nA,1,2\n"),

@@ -14,7 +14,8 @@ from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers import text as text_files
 from microprint.warehouse.readers.grid import Grid
 from microprint.warehouse.readers.matrix import read_matrix
-from microprint.warehouse.readers.peaks import read_peaks
+from microprint.warehouse.readers.peak_layouts import peak_rows
+from microprint.warehouse.readers.peaks import sample_peaks
 from microprint.warehouse.readers.sheet import read_sheet
 from microprint.warehouse.readers.table import Table
 
@@ -224,7 +225,8 @@ def test_mangled_tables_give_a_result_or_a_clear_error(tmp_path_factory, text, e
     path = tmp_path_factory.getbasetemp() / "mangled.csv"
     path.write_text(text, "utf-8")
     with suppress(UserError):
-        if batch := read_peaks(Grid(path), None, None):
+        if (rows := peak_rows(Grid(path), None)) is not None:
+            (batch,) = sample_peaks([rows], None, None)
             assert (batch.tables["peaks"]["size"] > 0).all()
         else:
             matrix = read(path, "rows")

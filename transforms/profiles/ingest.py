@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ...warehouse.ingest import ingest_data, one_by_one
+from ...warehouse.ingest import ingest_data
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
 from ...warehouse.readers.file_names import uncompressed_name
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import read_matrix
-from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, read_peaks
+from ...warehouse.readers.peak_layouts import peak_rows
+from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, sample_peaks
 from ...warehouse.readers.spreadsheet import is_workbook
 from ...warehouse.readers.table import Table
 from ...warehouse.readers.text import decode, read_bytes
@@ -50,19 +51,17 @@ def ingest_profiles(
     standard = standards.from_option(options.ladder) if options.ladder else None
     unsized = []
 
-    def read(path: Path) -> Iterator[Batch]:
-        content = None if is_workbook(path) else read_bytes(path)
-        if content and content.startswith(abif.MAGIC):
-            batch = _trace(path, abif.read_trace(path, content), standard, options)
-            if batch.samples.is_empty():
+    def read(group: list[Path]) -> Iterator[Batch]:
+        tables = []
+        for path in group:
+            found = _read_file(path, standard, options)
+            if isinstance(found, pl.DataFrame):
+                tables.append(found)
+                continue
+            if "trace_quality" in found.tables and found.samples.is_empty():
                 unsized.append(path)
-        else:
-            text = content and decode(path, content, "profiles")
-            del content
-            grid = Grid(path, text=text)
-            batch = read_peaks(grid, options.marker, options.dyes, options.sample_columns)
-            batch = batch or _abundances(grid, options)
-        yield batch
+            yield found
+        yield from sample_peaks(tables, options.marker, options.dyes)
 
     run = ingest_data(
         warehouse,
@@ -70,7 +69,7 @@ def ingest_profiles(
         dataset=dataset,
         paths=paths,
         options=asdict(options),
-        read=one_by_one(read),
+        read=read,
         prefix=prefix,
         name=name,
     )
@@ -81,6 +80,20 @@ def ingest_profiles(
         )
 
 
+def _read_file(
+    path: Path, standard: Standard | None, options: ProfileOptions
+) -> Batch | pl.DataFrame:
+    """The samples of a trace or a matrix, or the rows of a peak table."""
+    content = None if is_workbook(path) else read_bytes(path)
+    if content and content.startswith(abif.MAGIC):
+        return _trace(path, abif.read_trace(path, content), standard, options)
+    text = content and decode(path, content, "profiles")
+    del content
+    grid = Grid(path, text=text)
+    rows = peak_rows(grid, options.sample_columns)
+    return _abundances(grid, options) if rows is None else rows
+
+
 def _trace(
     path: Path, trace: abif.Trace, standard: Standard | None, options: ProfileOptions
 ) -> Batch:
@@ -88,15 +101,13 @@ def _trace(
     quality = {"trace_quality": pl.DataFrame([sized.quality | {"sample": sample}])}
     if not sized.dyes:
         note(f"{path}: not sized, as {sized.quality['problem']}.")
-        nothing = pl.DataFrame(schema={"sample": pl.String, "marker": pl.String})
-        return Batch(nothing, {"peaks": nothing} | quality)
+        nothing = pl.DataFrame(schema=dict.fromkeys(["sample", "marker", "path"], pl.String))
+        return Batch(nothing, {"peaks": nothing.drop("path")} | quality)
     if saturated := sized.quality["saturated_peaks"]:
         note(f"{path}: {count(saturated, 'peak')} saturated the detector.")
-    dyes = pl.DataFrame({"dye": sized.dyes, "sized": True}).with_columns(
-        sample=pl.lit(sample), marker=None
-    )
-    peaks = sized.peaks.with_columns(sample=pl.lit(sample), marker=None)
-    batch = name_markers(path, dyes, peaks, options.marker, options.dyes)
+    source = {"path": pl.lit(str(path)), "sample": pl.lit(sample), "marker": None}
+    dyes = pl.DataFrame({"dye": sized.dyes, "sized": True}).with_columns(**source)
+    batch = name_markers(dyes, sized.peaks.with_columns(**source), options.marker, options.dyes)
     described = {"attribute": [*trace.attributes], "value": [*trace.attributes.values()]}
     attributes = pl.DataFrame(described).with_columns(sample=pl.lit(sample))
     return Batch(batch.samples, {**batch.tables, **quality}, attributes)
@@ -127,7 +138,7 @@ def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
     )
     marker = options.marker or DEFAULT_MARKER
     return Batch(
-        pl.DataFrame({"sample": samples, "marker": marker}),
+        pl.DataFrame({"sample": samples, "marker": marker, "path": str(grid.path)}),
         {"measurements": matrix.long(marker)},
         matrix.attributes.filter(pl.col("sample").is_in(samples)),
     )

@@ -42,10 +42,9 @@ def find_peaks(signal: np.ndarray) -> Peaks:
     smooth_sigma = sigma * np.linalg.norm(weights[0])
     bounds = np.concatenate([[0], valleys, [len(signal) - 1]])
     first, last = bounds[:-1], bounds[1:]
-    tall = np.maximum.reduceat(smooth, first) >= level + MIN_SIGMAS * smooth_sigma
-    first, last = first[tall], last[tall]
-    tops = np.array([_top(signal, *span) for span in zip(first, last, strict=True)], int)
-    real = np.minimum(tops - first, last - tops) >= MIN_HALF_WIDTH
+    tops = _tops(signal, bounds)
+    real = np.maximum.reduceat(smooth, first) >= level + MIN_SIGMAS * smooth_sigma
+    real &= np.minimum(tops - first, last - tops) >= MIN_HALF_WIDTH
     real &= signal[tops] >= max(MIN_HEIGHT, level + MIN_SIGMAS * sigma)
     tops, first, last = tops[real], first[real], last[real]
     totals = np.cumsum(np.maximum(signal, 0))
@@ -59,15 +58,18 @@ def _noise(signal: np.ndarray) -> tuple[float, float]:
     return min(median, quartile + 0.6745 * sigma), sigma
 
 
-def _top(signal: np.ndarray, first: int, last: int) -> int:
-    """The highest scan that is no neighbour's flank; the middle one of a flat top."""
-    span = signal[first : last + 1]
-    inner = span[1:-1]
-    summits = np.where((inner >= span[:-2]) & (inner >= span[2:]), inner, -np.inf)
-    if not np.isfinite(summits).any():
-        return first
-    highest = np.flatnonzero(summits == summits.max())
-    return first + 1 + highest[(len(highest) - 1) // 2]
+def _tops(signal: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """In each span, the highest scan that is no neighbour's flank; the middle one of a flat top.
+
+    A span with no such scan gives its first.
+    """
+    is_summit = np.pad((signal[1:-1] >= signal[:-2]) & (signal[1:-1] >= signal[2:]), 1)
+    is_summit[bounds] = False
+    highest = np.maximum.reduceat(np.where(is_summit, signal, -np.inf), bounds[:-1])
+    scans = np.flatnonzero(is_summit[:-1] & (signal[:-1] == highest.repeat(np.diff(bounds))))
+    starts = np.searchsorted(scans, bounds)
+    middle = np.append(scans, 0)[(starts[:-1] + starts[1:] - 1) // 2]
+    return np.where(starts[1:] > starts[:-1], middle, bounds[:-1])
 
 
 def _windows(signal: np.ndarray, width: int) -> np.ndarray:

@@ -76,17 +76,24 @@ def _best_path(scans: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tupl
     )
     if len(scans) < 2:
         return 0, []
-    bases = np.log(np.diff(sizes))
-    scores, back = [step], [np.full(step.shape, -1)]  # by gap: [peak before it, peak after it]
-    for gap in range(1, len(bases)):
-        change = (pace[None, :, :] - bases[gap]) - (pace[:, :, None] - bases[gap - 1])
-        extended = scores[-1][:, :, None] - (change / PACE_SIGMA) ** 2
-        best = extended.max(axis=0)
-        back.append(np.where(best > 0, extended.argmax(axis=0), -1))
-        scores.append(step + np.maximum(best, 0))
+    turns = np.diff(np.log(np.diff(sizes)))  # the change of pace that the standard predicts
+
+    def extended(gap: int, pairs: np.ndarray, bends: np.ndarray) -> np.ndarray:
+        """Scores of runs whose gap before `gap` lies on `pairs`, less the cost of going on."""
+        return scores[gap - 1].ravel()[pairs] - ((bends - turns[gap - 1]) / PACE_SIGMA) ** 2
+
+    second, third, first = np.nonzero((gaps > 0)[:, :, None] & (gaps < 0)[:, None, :])
+    pairs, bends = first * len(scans) + second, pace[second, third] - pace[first, second]
+    starts = np.flatnonzero(first == 0)  # of the triples that end in one pair
+    scores = [step]  # by gap: [peak before it, peak after it]
+    for gap in range(1, len(turns) + 1):
+        best = np.maximum.reduceat(extended(gap, pairs, bends), starts)
+        scores.append(step.copy())
+        scores[-1][second[starts], third[starts]] += np.maximum(best, 0)
     gap, before, after = map(int, np.unravel_index(np.argmax(scores), np.shape(scores)))
     path = [after, before]
-    while (earlier := int(back[gap][path[-1], path[-2]])) >= 0:
-        path.append(earlier)
+    while gap and scores[gap][path[-1], path[-2]] > step[path[-1], path[-2]]:
+        ending = (second == path[-1]) & (third == path[-2])
+        path.append(int(extended(gap, pairs[ending], bends[ending]).argmax()))
         gap -= 1
     return gap, path[::-1]

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from .. import limits
+from ..columns import all_finite
 from .grid import Grid, Row
 
 # Excel leaves out trailing separators for 16 rows at a time, when none of them needs any.
@@ -97,7 +98,7 @@ def _regular(
     open_quote = any("\n" in column[-1] for column in texts if len(column))
     is_quoted = bool(texts) and grid.has_quotes
     spaced_quote = is_quoted and pl.concat(texts).str.starts_with(' "').any()
-    infinite = any(not c.is_finite().all() for c in columns if c.dtype == pl.Float64)
+    infinite = not all(all_finite(c) for c in columns if c.dtype == pl.Float64)
     if table.num_rows != body.lines or spills or open_quote or spaced_quote or infinite:
         return None
     return columns[: len(wanted)], np.arange(body.lines, dtype=np.int32) + body.first_line

@@ -1,7 +1,8 @@
 """The layouts of peak tables: long, wide, transposed and bare, each read as one row a peak."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -47,8 +48,14 @@ _SAME_PEAK = 0.3  # bases: closer than any instrument resolves
 def peak_rows(grid: Grid, sample_columns: Sequence[str] | None) -> pl.DataFrame | None:
     """Every row of a peak table, or None if the file is not one.
 
-    The columns are line, sample, marker, dye, starred and the QUANTITIES, which may be NULL.
+    The columns are path, line, sample, marker, dye, starred and the QUANTITIES, which may be NULL.
     """
+    rows, path = _layout_rows(grid, sample_columns), pl.lit(str(grid.path), pl.Categorical)
+    columns = ("line", "sample", "marker", "dye", "starred", *QUANTITIES)
+    return None if rows is None else rows.select(*columns, path=path)
+
+
+def _layout_rows(grid: Grid, sample_columns: Sequence[str] | None) -> pl.DataFrame | None:
     if header := grid.header_with(_SIZE, (*_HEIGHT, *_AREA, *_AREA_IN_BASES)):
         has_bins = sum(bool(re.fullmatch(r"x?\d+[a-z]{0,2}", name)) for name in header.keys) >= 3
         return None if has_bins else _long(grid, header, sample_columns)
@@ -80,7 +87,7 @@ def _long(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.D
         _refuse_merged_runs(grid, header, rows, columns)
     else:
         _refuse_repeats(grid, rows, ["sample", "marker", "dye", "number"])
-    return rows.drop("bases", "number", strict=False)
+    return rows
 
 
 def _long_rows(table: Table, numeric: dict[str, int], names: list[int]) -> pl.DataFrame:
@@ -120,7 +127,7 @@ def _transposed(grid: Grid) -> pl.DataFrame:
         raise grid.error(header.line, "a sample has no name. Fill it in.")
     dye_row = next((names.index(name) for name in map(key, _DYE) if name in names), None)
     dyes = [None if dye_row is None else table.text(column)[dye_row] for column in columns]
-    labels = _dyes(pl.Series(dyes, dtype=pl.String)).with_columns(
+    labels = _dyes(dyes).with_columns(
         sample=pl.Series([table.names[column] for column in columns], dtype=pl.Categorical),
         marker=_UNNAMED,
         line=header.line,
@@ -140,7 +147,7 @@ def _unfold(
     peaks = {name: np.full((labels.height, len(numbers)), np.nan) for name in QUANTITIES}
     for column, found in enumerate(numbered):
         peaks[found[1]][:, numbers[found[2]]] = values[:, column]
-    rows = labels[np.repeat(np.arange(labels.height), len(numbers))].drop("number")
+    rows = labels[np.repeat(np.arange(labels.height), len(numbers))]
     return _with_quantities(rows, {name: cells.ravel() for name, cells in peaks.items()})
 
 
@@ -185,7 +192,7 @@ def _labels(table: Table, names: list[int]) -> pl.DataFrame:
     parts = [_categorical(*table.factor(column, required=True)) for column in names]
     parts = parts or [pl.lit(sample_name(table.grid.path))]
     samples = pl.concat_str(parts, separator="_") if len(parts) > 1 else parts[0]
-    no_dye = pl.Series([None], dtype=pl.String), np.zeros(table.height, np.uint32)
+    no_dye = [None], np.zeros(table.height, np.uint32)
     dyes, index = no_dye if dye is None else table.factor(dye, required=True)
     return _dyes(dyes)[index].with_columns(
         sample=samples.cast(pl.Categorical),
@@ -203,14 +210,17 @@ def _with_whole_markers(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(marker=_UNNAMED) if rows["marker"].has_nulls() else rows
 
 
-def _dyes(cells: pl.Series) -> pl.DataFrame:
-    """Cells such as "B,12 *" as a dye, a peak number and a star."""
-    name = cells.str.extract(r"^([^,*]+)").str.strip_chars().str.to_uppercase()
-    return pl.select(
-        dye=name.replace(DYES).cast(pl.Categorical),
-        number=cells.str.extract(r",\s*(\d{1,9})").cast(pl.Int32),
-        starred=cells.str.contains("*", literal=True).fill_null(False),
-    )
+def _dyes(cells: Iterable[str | None]) -> pl.DataFrame:
+    schema = {"dye": pl.Categorical, "number": pl.Int32, "starred": pl.Boolean}
+    return pl.DataFrame([*map(_dye, cells)], schema, orient="row")
+
+
+@lru_cache(1 << 12)
+def _dye(cell: str | None) -> tuple[str | None, int | None, bool]:
+    """A cell such as "B,12 *" as a dye, a peak number and a star."""
+    name = re.split("[,*]", cell or "")[0].strip().upper()
+    number = re.search(r",\s*([0-9]{1,9})", cell or "")
+    return DYES.get(name, name) or None, number and int(number[1]), "*" in (cell or "")
 
 
 def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
