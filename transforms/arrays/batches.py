@@ -71,11 +71,11 @@ class Batches:
             "has_background": False,
         }
         for part in matrix.parts():
-            samples = pl.DataFrame({"sample": part.samples, "marker": self._marker})
+            samples = pl.DataFrame({"sample": matrix.samples[part], "marker": self._marker})
             arrays = samples.with_columns(**described)
             yield Batch(
                 samples,
-                {"measurements": part.long(self._marker), "arrays": arrays, **listing},
+                {"measurements": matrix.long(self._marker, part), "arrays": arrays, **listing},
                 matrix.attributes.join(samples, on="sample", how="semi"),
             )
             listing = {}
@@ -127,7 +127,7 @@ def _summaries(measured: Channel, is_printed: np.ndarray) -> dict[str, np.ndarra
         return np.count_nonzero(marks.any(axis=1) & is_printed, axis=1) / max(is_printed.sum(), 1)
 
     return {
-        "has_background": ~np.isnan(measured.background).all(axis=(1, 2)),
+        "has_background": np.logical_not(np.isnan(measured.background).all(axis=(1, 2))),
         "least_intensity": np.minimum(least(measured.foreground), least(measured.background)),
         "flagged_share": share(measured.is_bad),
         "saturated_share": share(measured.is_saturated),

@@ -194,8 +194,9 @@ def _write_features(job: FeatureJob, block: _Block, start: int) -> None:
     job.draft.write(
         "feature_columns", {"position": positions, "marker": block.marker, "feature": features}
     )
-    for part in Matrix(samples, features, block.values, pl.DataFrame()).parts():
-        job.draft.write("features", part.long(block.marker).drop("position"))
+    matrix = Matrix(samples, features, block.values, pl.DataFrame())
+    for part in matrix.parts():
+        job.draft.write("features", matrix.long(block.marker, part).drop("position"))
     note(
         f"Features of {count(len(samples), 'array')}: {count(len(features), 'probe')} "
         f"of marker {block.marker}. See array_quality."

@@ -20,11 +20,10 @@ from ...warehouse.readers.gal import ArrayList, is_gal, read_gal
 from ...warehouse.readers.genepix import read_genepix, read_genepix_together
 from ...warehouse.readers.geo import read_geo
 from ...warehouse.readers.grid import Grid
-from ...warehouse.readers.matrix import Matrix, read_matrix
+from ...warehouse.readers.matrix import Matrix, matrix_table, read_matrix
 from ...warehouse.readers.numbers import MISSING
 from ...warehouse.readers.scans import PLACE, Scan
 from ...warehouse.readers.spot import read_spot
-from ...warehouse.readers.table import Table
 from ...warehouse.store import Warehouse
 from .batches import Batches
 
@@ -157,7 +156,7 @@ def _matrix(grid: Grid, options: IntensityOptions) -> tuple[Matrix, str]:
         problem = "it has no column such as F635 Median. Export GenePix results, with intensities."
         raise grid.error(None, f"{problem} If it is an array list, give it as --gal.")
     matrix = read_matrix(
-        Table(grid),
+        matrix_table(grid),
         samples_in=options.samples_in,
         missing=MISSING,
         descriptive=options.descriptive,

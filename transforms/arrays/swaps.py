@@ -5,7 +5,7 @@ import polars as pl
 
 from ...warehouse.datasets import attribute_runs, attributes
 from ...warehouse.messages import UserError, count, note, some
-from ...warehouse.readers.targets import common_reference, dyes
+from ...warehouse.readers.targets import dyes, possible_references
 from ...warehouse.store import Run, Warehouse
 
 _RATIOS = (
@@ -27,7 +27,7 @@ def dye_swaps(described: pl.DataFrame, reference: str | None) -> tuple[np.ndarra
         note("Ratios are red over green. For dye swaps, ingest a sheet with Cy3 and Cy5 columns.")
         return np.zeros(described.height, bool), None
     green, red = colours
-    reference = (reference or common_reference(green, red) or "").lower()
+    reference = reference.lower() if reference else _reference(green, red)
     is_swap, is_plain = ((dye == reference).fill_null(False) for dye in (red, green))
     if lacking := described["sample"].filter(~(is_swap | is_plain)).to_list():
         named = f"the reference {reference!r}" if reference else "a reference that all share"
@@ -40,14 +40,29 @@ def dye_swaps(described: pl.DataFrame, reference: str | None) -> tuple[np.ndarra
     return swaps, reference
 
 
+def _reference(green: pl.Series, red: pl.Series) -> str:
+    """What every array holds, or "". Of two such, the one that is always green."""
+    references = possible_references(green, red)
+    if len(references) > 1 and _changes_colour(references[0], red):
+        raise UserError(
+            f"Every array holds {references[0]!r} and {references[1]!r}, in either colour. "
+            "Say which is the reference with `features --reference`."
+        )
+    return references[0] if references else ""
+
+
+def _changes_colour(name: str, red: pl.Series) -> bool:
+    return (red == name).drop_nulls().n_unique() > 1
+
+
 def refuse_swaps(described: pl.DataFrame) -> None:
     """One channel of arrays with dye swaps would mix the targets with their reference."""
     colours = dyes(described.to_dict())
-    reference = colours and common_reference(*colours)
-    if colours and reference and (colours[1] == reference).drop_nulls().n_unique() > 1:
+    references = possible_references(*colours) if colours else []
+    if colours and references and _changes_colour(references[0], colours[1]):
         raise UserError(
-            f"The reference {reference!r} is red on some arrays and green on others, so one "
-            "channel would mix it with the targets. Leave out --channel, or select with --where."
+            f"{references[0]!r} is red on some arrays and green on others, so one channel would "
+            "mix it with the targets. Leave out --channel, or select with --where."
         )
 
 
@@ -61,7 +76,7 @@ def refuse_outdated_swaps(warehouse: Warehouse, features: Run) -> None:
     if colours is None:
         return
     green, red = colours
-    reference = ratios["reference"].fill_null(common_reference(green, red) or "")
+    reference = ratios["reference"].fill_null(next(iter(possible_references(green, red)), ""))
     is_swap = ((red == reference) & (green != reference)).fill_null(False)
     if turned := ratios["sample"].filter(is_swap != ratios["is_dye_swap"]).to_list():
         raise UserError(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> li
     if len({start["header"] for start in starts}) > 1:
         return None
     bodies = [np.frombuffer(start.string, np.uint8, offset=start.end()) for start in starts]
-    edges = np.cumsum([0, *(np.count_nonzero(body == ord("\n")) for body in bodies)])
+    edges = [0, *accumulate(int(np.count_nonzero(body == ord("\n"))) for body in bodies)]
     grid = Grid(paths[0], text=b"".join([starts[0]["header"], *(body.data for body in bodies)]))
     whole = read_genepix(grid, probe_column)
     if whole is None or whole.layout.height != edges[-1]:

@@ -6,9 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from .grid import Grid, Row
-from .matrix import ATTRIBUTES, Matrix, read_matrix
+from .matrix import ATTRIBUTES, Matrix, matrix_table, read_matrix
 from .numbers import MISSING
-from .table import Table
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _FIELDS = ("title", "platform_id", "source_name", "organism", "label")
@@ -27,8 +26,8 @@ def read_geo(grid: Grid) -> Matrix | None:
     header, first = next(rows, None), next(rows, None)
     if header is None or first is None or first.cells[0].lower() == _END:
         raise grid.error(None, _NO_TABLE)
-    table = Table(grid, header, end=_END)
-    matrix = read_matrix(table, samples_in="columns", missing=MISSING, descriptive=[])
+    table = matrix_table(grid, header, end=_END)
+    matrix = read_matrix(table, samples_in="columns", missing=MISSING, by_name=False)
     attributes = _attributes(above, header).filter(pl.col("sample").is_in(matrix.samples))
     return replace(matrix, attributes=attributes)
 

@@ -3,15 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from ..columns import coded, distinct
 from ..messages import note, some
+from .covariates import covariates
 from .descriptive import describes_features, describes_samples
-from .grid import key
+from .grid import Grid, Row, key
 from .numbers import MISSING
 from .table import Table
 from .values import attribute_values
@@ -22,6 +25,7 @@ _COLUMN_CORNERS = (
     *("otu id", "otu", "asv", "asv id", "feature", "feature id", "taxon", "taxa", "id ref"),
     *("probe", "probe id", "probe name", "gene", "bin", "size", "fragment", "trf"),
 )
+_CORNERS = (*_ROW_CORNERS, *_COLUMN_CORNERS)
 _PLACEHOLDERS = (*MISSING, "-", "–", ".", "nd", "n.d.", "?")
 ATTRIBUTES = pl.Schema({"sample": pl.String, "attribute": pl.String, "value": pl.String})
 _PART_CELLS = 1 << 21
@@ -34,24 +38,58 @@ class Matrix:
     values: np.ndarray  # samples × features; NaN where a cell is missing
     attributes: pl.DataFrame  # sample, attribute, value
 
-    def parts(self) -> Iterator["Matrix"]:
-        """The matrix a few samples at a time, so that its long form takes little memory."""
-        step = max(1, _PART_CELLS // len(self.features))
-        for start in range(0, len(self.samples), step):
-            rows = slice(start, start + step)
-            yield replace(self, samples=self.samples[rows], values=self.values[rows])
-
-    def long(self, marker: str) -> pl.DataFrame:
-        """The cells as rows of `measurements`."""
-        rows, columns = (np.arange(size, dtype=np.int32) for size in self.values.shape)
-        position = np.tile(columns, len(rows))
+    def long(self, marker: str, rows: slice = slice(None)) -> pl.DataFrame:
+        """The cells of these samples, or of all, as rows of `measurements`."""
+        samples, width = self.samples[rows], len(self.features)
+        position = np.tile(np.arange(width, dtype=np.uint32), len(samples))
         cells = {
-            "sample": coded(self.samples, np.repeat(rows, len(columns))),
-            "feature": coded(self.features, position),
-            "position": position,
-            "value": pl.Series(self.values.ravel(), nan_to_null=True),
+            "sample": coded(samples, np.arange(len(samples), dtype=np.uint32).repeat(width)),
+            "feature": self._coded_features.gather(position),
+            "position": position.view(np.int32),
+            "value": pl.Series(self.values[rows].ravel(), nan_to_null=True),
         }
         return pl.DataFrame(cells).with_columns(marker=pl.lit(marker, pl.Enum([marker])))
+
+    def parts(self) -> Iterator[slice]:
+        """A few samples at a time, so that their long form takes little memory."""
+        step = max(1, _PART_CELLS // len(self.features))
+        return (slice(start, start + step) for start in range(0, len(self.samples), step))
+
+    @cached_property
+    def _coded_features(self) -> pl.Series:
+        return coded(self.features, np.arange(len(self.features)))
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """A table less its header and the column that names its rows."""
+
+    table: Table
+    columns: list[int]
+    row_names: list[str]
+    values: np.ndarray  # rows × columns; NaN where there is no number
+    is_text: np.ndarray
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return [self.table.names[column] for column in self.columns]
+
+    @cached_property
+    def spelled(self) -> Table:
+        """The table with its numbers as they were typed."""
+        table = self.table
+        return Table(table.grid, table.header) if table.is_plain(self.columns[0]) else table
+
+    def among(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The values in the rows and columns marked True."""
+        return self.values if rows.all() and columns.all() else self.values[np.ix_(rows, columns)]
+
+
+def matrix_table(grid: Grid, header: Row | None = None, *, end: str | None = None) -> Table:
+    """A matrix's table, which is read faster if it holds only numbers after its first column."""
+    header = header or grid.header()
+    is_simple = all(header.cells[1:]) and not header.find(*_CORNERS, "group")
+    return Table(grid, header, end=end, numeric=range(1, len(header.cells)) if is_simple else ())
 
 
 def read_matrix(
@@ -60,70 +98,39 @@ def read_matrix(
     samples_in: str | None,
     missing: Collection[str],
     descriptive: Sequence[str] | None = None,
+    by_name: bool = True,
     numbered: bool = False,
     dates: str | None = None,
 ) -> Matrix:
     """Read a matrix whose samples are in "rows" or "columns" (None: as its corner cell says).
 
-    Text describes samples or features, and so do the numbers that `descriptive` lists or that
-    descriptive.py recognizes. With such a list, features are not taken to be `numbered`.
+    Text describes samples or features. So do the numbers that `descriptive` lists and, if
+    `by_name`, those that descriptive.py knows. Without a list, so do measurements that stand out
+    among `numbered` abundances.
     """
     corner = _corner(table)
-    columns = [
-        c for c in table.columns if c != corner and (table.names[c] or not table.counts_rows(c))
-    ]
-    if unnamed := [column for column in columns if not table.names[column]]:
-        problem = f"column {unnamed[0] + 1} has values but no name. Name it, or delete it."
-        raise table.grid.error(table.header.line, problem)
-    row_names = table.text(corner, required=True).to_list()
-    column_names = [table.names[column] for column in columns]
-    values, is_text = table.parse(columns, missing=missing)
-    if not np.isfinite(values).any():
-        problem = "it holds no numbers. If it describes samples, use `ingest samples`."
-        raise table.grid.error(None, problem)
-    in_rows = (samples_in or _orientation(table, corner, row_names, column_names)) == "rows"
-
-    listed = {name.casefold() for name in descriptive or ()}
-    if unknown := listed - {name.casefold() for name in (*row_names, *column_names)}:
-        raise table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
-    rows, cells = _numeric_parts(table, columns, np.isfinite(values), is_text)
-    cells &= [name.casefold() not in listed for name in column_names]
-    numbered &= descriptive is None
+    cells = _read_cells(table, corner, missing)
+    in_rows = (samples_in or _orientation(cells, corner)) == "rows"
+    rows, columns = _numeric_parts(cells)
+    listed_rows, listed_columns = _listed(cells, descriptive or ())
+    columns &= ~listed_columns
     if in_rows:
         rows[:] = True
-        cells[cells] = ~describes_samples(
-            _pick(column_names, cells), in_columns=True, numbered=numbered
-        )
     else:
-        cells &= ~describes_features(column_names)
-        rows &= [name.casefold() not in listed for name in row_names]
-        rows &= ~describes_samples(row_names, in_columns=False, numbered=numbered)
-    table.refuse_text(is_text & rows[:, None] & cells, columns)
-    if not rows.any() or not cells.any():
+        rows &= ~listed_rows
+        columns &= ~describes_features(cells.column_names)
+    names, is_feature = (cells.column_names, columns) if in_rows else (cells.row_names, rows)
+    if by_name:
+        candidates = list(compress(names, is_feature))
+        is_feature[is_feature] = ~describes_samples(candidates, in_columns=in_rows)
+    if numbered and descriptive is None and rows.any() and columns.any():
+        values = cells.among(rows, columns)
+        is_feature[is_feature] = ~covariates(table.grid, names, is_feature, values, in_rows=in_rows)
+    if cells.is_text.any():
+        table.refuse_text(cells.is_text & rows[:, None] & columns, cells.columns)
+    if not rows.any() or not columns.any():
         raise table.grid.error(None, "no features are left. Check --samples-in and --attributes.")
-    if not (rows.all() and cells.all()):
-        values = values[np.ix_(rows, cells)]
-
-    kept_rows, kept_columns = _pick(row_names, rows), _pick(column_names, cells)
-    if in_rows:
-        refuse_repeats(table, kept_rows, "sample")
-        described = [
-            (table.names[column], attribute_values(table, column, dates=dates))
-            for column in _pick(columns, ~cells)
-        ]
-        return Matrix(kept_rows, distinct(kept_columns), values, _long(table, kept_rows, described))
-    if repeated := [name for name, times in Counter(kept_columns).items() if times > 1]:
-        problem = f"the sample {repeated[0]!r} heads two columns. Rename one, or delete it."
-        raise table.grid.error(table.header.line, problem)
-    if not cells.all():
-        note(f"{table.grid.path}: set aside the columns {some(_pick(column_names, ~cells))}.")
-    described = [
-        (row_names[row], pl.Series([table.text(c)[int(row)] for c in _pick(columns, cells)]))
-        for row in np.flatnonzero(~rows)
-    ]
-    return Matrix(
-        kept_columns, distinct(kept_rows), values.T, _long(table, kept_columns, described)
-    )
+    return _from_rows(cells, columns, dates) if in_rows else _from_columns(cells, rows, columns)
 
 
 def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
@@ -140,7 +147,7 @@ def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
 
 def _corner(table: Table) -> int:
     """The column that names the rows: the first, unless a later one plainly does."""
-    first, named = table.columns[0], table.header.find(*_ROW_CORNERS, *_COLUMN_CORNERS)
+    first, named = table.columns[0], table.header.find(*_CORNERS)
     if table.header.find("numOtus") is not None:  # mothur's shared file
         named = table.header.find("group")
     elif named is not None and named != first and not table.counts_rows(first):
@@ -148,17 +155,49 @@ def _corner(table: Table) -> int:
     return first if named is None else named
 
 
-def _numeric_parts(
-    table: Table, columns: list[int], is_number: np.ndarray, is_text: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _read_cells(table: Table, corner: int, missing: Collection[str]) -> _Cells:
+    columns = [
+        c for c in table.columns if c != corner and (table.names[c] or not table.counts_rows(c))
+    ]
+    if unnamed := [column for column in columns if not table.names[column]]:
+        problem = f"column {unnamed[0] + 1} has values but no name. Name it, or delete it."
+        raise table.grid.error(table.header.line, problem)
+    row_names = table.text(corner, required=True).to_list()
+    if columns and all(map(table.is_plain, columns)):
+        values = table.numbers(columns, missing=missing)
+        is_text = np.zeros(values.shape, bool)
+    else:
+        values, is_text = table.parse(columns, missing=missing)
+    if np.isnan(values).all():
+        problem = "it holds no numbers. If it describes samples, use `ingest samples`."
+        raise table.grid.error(None, problem)
+    return _Cells(table, columns, row_names, values, is_text)
+
+
+def _numeric_parts(cells: _Cells) -> tuple[np.ndarray, np.ndarray]:
     """The rows and the columns that are not mostly words. Dashes among numbers are no words."""
+    if not cells.is_text.any():
+        return np.ones(len(cells.row_names), bool), np.ones(len(cells.columns), bool)
+    is_number, is_text = np.isfinite(cells.values), cells.is_text
     numeric = is_text.sum(axis=0) <= is_number.sum(axis=0)
     for place in np.flatnonzero(~numeric & is_number.any(axis=0)):
-        numeric[place] = not table.parse([columns[place]], missing=_PLACEHOLDERS)[1].any()
+        _, are_words = cells.table.parse([cells.columns[place]], missing=_PLACEHOLDERS)
+        numeric[place] = not are_words.any()
     return is_text[:, numeric].sum(axis=1) <= is_number[:, numeric].sum(axis=1), numeric
 
 
-def _orientation(table: Table, corner: int, rows: list[str], columns: list[str]) -> str:
+def _listed(cells: _Cells, descriptive: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the columns that --attributes names."""
+    listed = {name.casefold() for name in descriptive}
+    axes = [[name.casefold() for name in names] for names in (cells.row_names, cells.column_names)]
+    if unknown := listed.difference(*axes):
+        raise cells.table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
+    rows, columns = (np.array([name in listed for name in names]) for names in axes)
+    return rows, columns
+
+
+def _orientation(cells: _Cells, corner: int) -> str:
+    table, rows, columns = cells.table, cells.row_names, cells.column_names
     name = key(table.names[corner])
     if name in map(key, _ROW_CORNERS) or table.header.find("numOtus") is not None:
         return "rows"
@@ -175,11 +214,38 @@ def _orientation(table: Table, corner: int, rows: list[str], columns: list[str])
     )
 
 
-def _pick(items: list, mask: np.ndarray) -> list:
-    return [item for item, keep in zip(items, mask, strict=True) if keep]
+def _from_rows(cells: _Cells, is_feature: np.ndarray, dates: str | None) -> Matrix:
+    samples = cells.row_names
+    refuse_repeats(cells.table, samples, "sample")
+    described = [
+        (cells.table.names[column], attribute_values(cells.spelled, column, dates=dates))
+        for column in compress(cells.columns, ~is_feature)
+    ]
+    features = distinct(list(compress(cells.column_names, is_feature)))
+    values = cells.among(np.ones(len(samples), bool), is_feature)
+    return Matrix(samples, features, values, _attributes(cells.table, samples, described))
 
 
-def _long(table: Table, samples: list[str], described: list[tuple[str, pl.Series]]) -> pl.DataFrame:
+def _from_columns(cells: _Cells, is_feature: np.ndarray, is_sample: np.ndarray) -> Matrix:
+    table, samples = cells.table, list(compress(cells.column_names, is_sample))
+    if repeated := [name for name, times in Counter(samples).items() if times > 1]:
+        problem = f"the sample {repeated[0]!r} heads two columns. Rename one, or delete it."
+        raise table.grid.error(table.header.line, problem)
+    if unused := list(compress(cells.column_names, ~is_sample)):
+        note(f"{table.grid.path}: set aside the columns {some(unused)}.")
+    described = []
+    if rows := np.flatnonzero(~is_feature).tolist():
+        texts = [cells.spelled.text(c).gather(rows) for c in compress(cells.columns, is_sample)]
+        across = zip(rows, zip(*texts, strict=True), strict=True)
+        described = [(cells.row_names[row], pl.Series(values)) for row, values in across]
+    features = distinct(list(compress(cells.row_names, is_feature)))
+    values = cells.among(is_feature, is_sample).T
+    return Matrix(samples, features, values, _attributes(table, samples, described))
+
+
+def _attributes(
+    table: Table, samples: list[str], described: list[tuple[str, pl.Series]]
+) -> pl.DataFrame:
     if described:
         names = some((name for name, _ in described), most=40)
         note(f"{table.grid.path}: attributes, not features: {names}.")

@@ -5,9 +5,13 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from ..messages import note
 from .grid import key
 
-_LIKE_A_REFERENCE = re.compile(r"ref|pool|control|ctrl|wild|^wt$|common|universal", re.IGNORECASE)
+_LIKE_A_REFERENCE = re.compile(
+    r"(?<![a-z])(ref(erence)?([dr]na)?|pool(ed)?|control|ctrl|wild.?type|wt|common|universal)"
+    r"(?![a-z])"
+)
 
 
 def dyes(columns: Mapping[str, pl.Series]) -> tuple[pl.Series, pl.Series] | None:
@@ -18,19 +22,30 @@ def dyes(columns: Mapping[str, pl.Series]) -> tuple[pl.Series, pl.Series] | None
     return named["cy3"].str.to_lowercase(), named["cy5"].str.to_lowercase()
 
 
-def common_reference(green: pl.Series, red: pl.Series) -> str | None:
-    """What every array holds. Of two, the one named like a reference, or the first green one."""
+def possible_references(green: pl.Series, red: pl.Series) -> list[str]:
+    """What every array holds, the first array's green one first.
+
+    Two names qualify if there is one specimen, unless just one of them is named like a reference.
+    """
     pairs = [(g, r) for g, r in zip(green, red, strict=True) if g and r]
-    common = [name for name in pairs[0] if all(name in pair for pair in pairs)] if pairs else []
-    return next(filter(_LIKE_A_REFERENCE.search, common), next(iter(common), None))
+    first = dict.fromkeys(pairs[0]) if pairs else ()
+    common = [name for name in first if all(name in pair for pair in pairs)]
+    return list(filter(_LIKE_A_REFERENCE.search, common)) or common
 
 
 def with_target(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """A sheet's columns, and `target` if it is a targets file: what is not the reference."""
     colours = dyes(columns)
-    reference = colours and common_reference(*colours)
-    if not colours or not reference or "target" in map(key, columns):
+    if not colours or "target" in map(key, columns):
+        return columns
+    references = possible_references(*colours)
+    if len(references) > 1:
+        note(
+            f"Either {references[0]!r} or {references[1]!r} may be the reference, so `target` is "
+            "not set. If you need it, add a column of that name to the sheet."
+        )
+    if len(references) != 1:
         return columns
     typed = {key(name): cells for name, cells in columns.items()}
-    is_swap = (colours[1] == reference).fill_null(False)
+    is_swap = (colours[1] == references[0]).fill_null(False)
     return columns | {"target": typed["cy3"].zip_with(is_swap, typed["cy5"])}

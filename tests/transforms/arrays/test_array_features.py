@@ -110,6 +110,22 @@ def test_dye_swaps(cli, gpr, features, write):
     assert "Neither Cy3 nor Cy5" in cli.fails("features", "d", "--reference", "B")
 
 
+@pytest.mark.parametrize(("specimen", "reference"), [("K12", "Sakai"), ("Liverpool", "PAO1")])
+def test_the_reference_of_one_specimen_is_not_guessed(
+    cli, gpr, features, write, specimen, reference
+):
+    swapped = gpr("a.gpr", [(probe, 150, 100) for probe, *_ in SPOTS], [850, 450, 250])
+    plain = gpr("b.gpr", [("p1", 850, 100), ("p2", 450, 100), ("p3", 250, 100)], [150] * 3)
+    cli("ingest", "intensities", "d", swapped, plain)
+    targets = f"FileName,Cy3,Cy5\na.gpr,{specimen},{reference}\nb.gpr,{reference},{specimen}\n"
+    assert "may be the reference" in cli("ingest", "samples", "d", write("t.csv", targets)).err
+    assert not cli.sql("SELECT value FROM sample_attributes WHERE attribute = 'target'")
+    assert "--reference" in cli.fails("features", "d")
+    assert "--channel" in cli.fails("features", "d", "--channel", "635")
+    for ratios in features("d", *RAW, "--reference", reference).values():
+        assert ratios == pytest.approx({"p1": 3, "p2": 2, "p3": 1})
+
+
 def test_one_and_two_colours_mix_only_by_channel(cli, gpr, features):
     cli("ingest", "intensities", "d", gpr("a.gpr", SPOTS), gpr("b.gpr", SPOTS, [5, 6, 7]))
     assert "--channel" in cli.fails("features", "d")
