@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import polars as pl
+
 from . import inputs
 from .harness import Figure, Timing
 from .race import Bench, script
@@ -17,6 +19,7 @@ def run(scratch: Path, data: Path | None) -> Rows:
     for rows in (500_000, 5_000_000):
         yield from tracks(scratch / "tracks", rows)
     yield from _with_memory(tracks(scratch / "tracks", 50_000_000), "50 million track rows")
+    yield small_files(scratch / "samples")
     yield from _with_memory(peaks(scratch / "peaks"), "10 million peaks")
 
 
@@ -47,6 +50,17 @@ def peaks(folder: Path) -> Rows:
     yield bench.race("ingest profiles d peaks.txt", script("tables.ingest_peaks"))
     yield bench.race("features d", script("tables.profile_features"))
     shutil.rmtree(folder)
+
+
+def small_files(folder: Path) -> Timing | Figure:
+    folder.mkdir()
+    inputs.profiles(folder, plots=300)
+    table = pl.read_csv(whole := folder / "peaks.txt", separator="\t")
+    whole.unlink()
+    for (sample,), rows in table.group_by("Sample File Name"):
+        rows.write_csv(folder / f"{sample}.txt", separator="\t")
+    bench = Bench(folder, "900 files of one profile")
+    return bench.race("ingest profiles d *.txt", script("tables.ingest_peaks"))
 
 
 def _with_memory(rows: Rows, what: str) -> Rows:

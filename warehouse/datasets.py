@@ -58,6 +58,13 @@ def spellings(warehouse: Warehouse, dataset: str) -> dict[str, str]:
     return {name.casefold(): name for (name,) in rows}
 
 
+def respelled(cells: pl.DataFrame, known: dict[str, str]) -> pl.DataFrame:
+    """The cells with each `attribute` as in `spellings`, which gains the new ones."""
+    names = cells["attribute"].unique(maintain_order=True)
+    spelled = {name: known.setdefault(name.casefold(), name) for name in names}
+    return cells.with_columns(pl.col("attribute").replace(spelled))
+
+
 def attribute(described: pl.DataFrame, name: str, option: str) -> pl.Series:
     """The column of `attributes` that the user named in `option`, in any letter case."""
     for column in described:

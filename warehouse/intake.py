@@ -9,7 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from ..schema.definitions import tables
-from .datasets import CURRENT, DATA_KINDS, SHEET_KIND, report_changes, spellings
+from .datasets import CURRENT, DATA_KINDS, SHEET_KIND, report_changes, respelled, spellings
 from .draft import Draft
 from .engine import identifier
 from .messages import UserError, count, note, some
@@ -81,10 +81,8 @@ class Intake:
         if not self.added:
             raise NothingNewError
         if self.attributes:
-            cells, known = pl.concat(self.attributes), spellings(self.warehouse, self.plan.dataset)
-            names = cells["attribute"].unique(maintain_order=True)
-            spelled = {name: known.setdefault(name.casefold(), name) for name in names}
-            cells = cells.with_columns(pl.col("attribute").replace(spelled))
+            known = spellings(self.warehouse, self.plan.dataset)
+            cells = respelled(pl.concat(self.attributes), known)
             draft.write("file_attributes", cells.unique(maintain_order=True))
             draft.flush()
             query = (

@@ -7,7 +7,15 @@ import duckdb
 import polars as pl
 
 from .commit import build
-from .datasets import CURRENT, SHEET_KIND, attribute_runs, data_runs, report_changes, spellings
+from .datasets import (
+    CURRENT,
+    SHEET_KIND,
+    attribute_runs,
+    data_runs,
+    report_changes,
+    respelled,
+    spellings,
+)
 from .draft import Draft
 from .ingest import hash_files, is_ingest_of
 from .messages import UserError, count, note, some
@@ -117,17 +125,15 @@ def _add_sheet(
     warehouse: Warehouse, draft: Draft, sources: list[Run], sheet: Sheet, known: dict[str, str]
 ) -> None:
     column, key_attribute, matched = _choose_join(warehouse, draft, sources, sheet, known)
-    cells = sheet.cells(column, are_names=not key_attribute)
-    names: list[str] = cells["attribute"].unique().to_list()
-    spelled = {name: known.get(name.casefold(), name) for name in names}
-    cells = cells.with_columns(pl.col("attribute").replace(spelled))
-    _refuse_cycle(warehouse, sources, key_attribute, set(spelled.values()), sheet)
+    cells = respelled(sheet.cells(column, are_names=not key_attribute), known)
+    names = set(cells["attribute"].unique())
+    _refuse_cycle(warehouse, sources, key_attribute, names, sheet)
     draft.write("sheet_cells", cells.with_columns(key_attribute=pl.lit(key_attribute)))
     draft.flush()
     target = f"the attribute {key_attribute}" if key_attribute else "sample names"
     note(
         f"Joined column {column!r} of {sheet.path} to {target}: "
-        f"{count(matched.height, 'sample')} got {some(sorted(spelled.values()), most=20)}."
+        f"{count(matched.height, 'sample')} got {some(sorted(names), most=20)}."
     )
     if (
         loose := matched.filter(pl.col("sheet_key") != pl.col("value"))

@@ -6,7 +6,7 @@ import polars as pl
 
 
 def ingest_peaks() -> None:
-    peaks = pl.scan_csv("peaks.txt", separator="\t")
+    peaks = pl.scan_csv("*.txt", separator="\t")
     peaks.select(
         sample="Sample File Name",
         marker=pl.col("Dye/Sample Peak").str.head(1),

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from benchmarks import harness
-from microprint.warehouse.staging import staging_folder
+from microprint.warehouse.staging import locked, staging_folder
 
 ROUNDS = int(os.environ.get("MICROPRINT_KILL_ROUNDS", 6))
 TRAIN = ("train", "d", "--label", "site", "--independent", "--model", "knn", "--transform", "none")
@@ -68,17 +68,14 @@ def test_after_kill_9_each_run_is_whole_or_absent(cli, large):
 
 
 def test_ctrl_c_leaves_nothing(study, large):
-    process = start(
-        study,
-        "ingest",
-        "profiles",
-        "e",
-        large,
-        preexec_fn=lambda: signal.signal(2, signal.default_int_handler),
-    )
-    await_staging(study, process)
-    process.send_signal(signal.SIGINT)
-    assert finish([process]) == [130]
+    def heed_ctrl_c():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    with locked(study.root):  # so that it cannot finish first
+        process = start(study, "ingest", "profiles", "e", large, preexec_fn=heed_ctrl_c)
+        await_staging(study, process)
+        process.send_signal(signal.SIGINT)
+        assert finish([process]) == [130]
     assert study.value("SELECT count(*) FROM runs") == 2 and not any(study.root.glob(".staging/*"))
 
 
