@@ -1,6 +1,7 @@
 """`ingest tracks`: coverage files, their names and their signs."""
 
 import gzip
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers import track_names
+from microprint.warehouse.readers.bigwig import read_bigwig
 
 VALUES = "SELECT sample, sequence, strand, start_pos, end_pos, value FROM track_values ORDER BY ALL"
 TRACKS = "SELECT sample, marker, role, kind, scale, negated FROM tracks ORDER BY ALL"
@@ -107,6 +109,12 @@ def test_scale_log_keeps_the_sign_of_a_minus_strand(cli, write):
     assert [row[-1] for row in cli.sql(VALUES)] == [-3, -70]
 
 
+def test_values_too_far_out_are_no_logarithms(cli, write):
+    for value in (900, -9999):
+        path = write("a.bg", f"c\t0\t5\t1.5\nc\t5\t9\t{value}\n")
+        assert "too far" in cli.fails("ingest", "tracks", "d", path, "--scale", "log")
+
+
 def test_tiles_are_probes_and_scattered_reads_are_coverage(cli, write):
     rng = np.random.default_rng(0)
     layouts = {"reads": rng.geometric(0.02, 200) + 1, "tiles": rng.integers(10, 25, 200)}
@@ -128,6 +136,9 @@ def test_tiles_are_probes_and_scattered_reads_are_coverage(cli, write):
         ("a.bg.gz", gzip.compress(PLUS.encode() * 9)[:-12], "truncated"),
         ("a.wig", "track type=wiggle_0\n", "no values"),
         ("a.wig", "# c\nfixedStep chrom=c step=1\n1\n", "line 2"),
+        ("a.wig", "fixedStep chrom=c start=1 step = 10\n1\n", "line 1: the declaration"),
+        ("a.wig", "variableStep chrom=c spam=10\n1 2\n", "line 1: the declaration"),
+        ("a.bg", PLUS * 9 + "ch" + "\0" * 40 + "r\t40\t50\t1\n", "line 28: it is damaged"),
         ("a.wig", "variableStep chrom=c\n1 2\n\n# c\n0 2\n", "line 5"),
         ("a.wig", "fixedStep chrom=c start=1999999999\n1\n2\n3\n", "line 4"),
         ("a.gff", "##gff-version 3\n", "ingest annotation"),
@@ -173,6 +184,38 @@ def test_a_cut_or_damaged_bigwig_is_refused(cli, write, bigwig):
     block = content.index(b"\x78\x9c") + 4  # within the first zlib stream
     garbled = content[:block] + b"\xff" * 8 + content[block + 8 :]
     assert "damaged" in cli.fails("ingest", "tracks", "d", write("a.bw", garbled))
+
+
+def test_no_damaged_byte_of_a_bigwig_changes_its_values(bigwig):
+    content = bigwig.read_bytes()
+    whole, refused = read_bigwig(bigwig, content).rows.drop("sequence"), 0
+    for place in range(4, len(content)):
+        damaged = content[:place] + bytes([content[place] ^ 0xFF]) + content[place + 1 :]
+        try:
+            assert read_bigwig(bigwig, damaged).rows.drop("sequence").equals(whole)
+        except UserError:
+            refused += 1
+    assert refused > 100
+
+
+@pytest.mark.parametrize(("order", "form"), [("<", "variableStep"), (">", "fixedStep")])
+def test_stepped_and_uncompressed_bigwigs(cli, write, order, form):
+    def pack(fields, *values):
+        return struct.pack(order + fields, *values)
+
+    if form == "fixedStep":
+        block = pack("5I BxH 2f", 0, 10, 25, 10, 5, 3, 2, 4.5, 80)
+    else:
+        block = pack("5I BxH If If", 0, 10, 25, 0, 5, 2, 2, 10, 4.5, 20, 80)
+    names = pack("4I 2Q BxH 3s 2I", 0x78CA8C91, 1, 3, 8, 1, 0, 1, 1, b"chr", 0, 100)
+    at = 64 + len(names) + 8
+    header = pack("I 2H 3Q 32x", 0x888FFC26, 4, 0, 64, at - 8, at + len(block))
+    index = pack("2I Q 4I Q 2I", 0x2468ACE0, 1, 1, 0, 10, 0, 25, at + len(block), 1, 0)
+    index += pack("BxH 4I 2Q", 1, 1, 0, 10, 0, 25, at, len(block))
+    path = write("a.bw", header + names + pack("Q", 1) + block + index + header[:4])
+    cli("ingest", "tracks", "d", path)
+    theirs = [(a + 1, b, value) for a, b, value in pybigtools.open(str(path)).records("chr")]
+    assert [row[3:] for row in cli.sql(VALUES)] == theirs == [(11, 15, 4.5), (21, 25, 80)]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from ...warehouse.ingest import ingest_data, one_by_one
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note, some
 from ...warehouse.readers import bigwig, nimblegen, track_names, wiggle
+from ...warehouse.readers.damage import check_intact
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.nimblegen import design_files, is_design, read_design
 from ...warehouse.readers.spreadsheet import is_workbook, split_sheet
@@ -109,6 +110,7 @@ def _tracks(
         if text.startswith(bigwig.MAGIC):
             return [bigwig.read_bigwig(path, text)]
         text = decode(path, text, "tracks")
+        check_intact(path, text)
         if wiggle.is_wiggle(text):
             return wiggle.read_wiggle(path, text)
     grid = Grid(path, "tracks", text=text)

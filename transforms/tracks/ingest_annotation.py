@@ -8,6 +8,7 @@ import polars as pl
 from ...warehouse.draft import Draft
 from ...warehouse.messages import count, file_error, note, some
 from ...warehouse.readers import genbank, gff, ptt
+from ...warehouse.readers.damage import check_intact
 from ...warehouse.readers.gene_table import read_gene_table
 from ...warehouse.readers.genes import Annotation, merge_genes
 from ...warehouse.readers.grid import Grid
@@ -45,11 +46,14 @@ def write_annotation(draft: Draft, paths: Sequence[Path], *, circular: bool) -> 
 
 
 def _read(path: Path) -> Annotation:
-    text = None if is_workbook(path) else read_text(path, "annotation")
-    if text and genbank.is_genbank(text):
-        return genbank.read_genbank(path, text)
-    if text and gff.is_gff(text):
-        return gff.read_gff(path, text)
+    text = None
+    if not is_workbook(path):
+        text = read_text(path, "annotation")
+        check_intact(path, text)
+        if genbank.is_genbank(text):
+            return genbank.read_genbank(path, text)
+        if gff.is_gff(text):
+            return gff.read_gff(path, text)
     grid = Grid(path, "annotation", text=text)
     header = ptt.ptt_header(grid)
     return ptt.read_ptt(grid, header) if header else read_gene_table(grid)

@@ -8,6 +8,8 @@ from .prepare import Prepared
 from .signals import row_means
 from .snr import snr
 
+_PART_PROBES = 1 << 19  # that are located at a time, to bound memory
+
 
 def write_stages(
     draft: Draft, prepared: Prepared, samples: list[str], smoothed: np.ndarray
@@ -23,14 +25,15 @@ def write_stages(
         )
         name = pl.lit(sample, pl.Enum([sample]))
         draft.write("probe_signals", values.with_columns(sample=name, probe=probe))
-    values = _floats(
+    profiles = _floats(
         reference=signals.reference,
         raw=row_means(signals.raw),
         signal=signals.pooled,
         smoothed=smoothed,
     )
-    places = prepared.layout.locate_coded(signals.probes).with_columns(probe=probe)
-    draft.write("probe_profiles", places.hstack(values))
+    for part in profiles.with_columns(probe=probe).iter_slices(_PART_PROBES):
+        places = prepared.layout.locate_coded(signals.probes[part["probe"].to_numpy()])
+        draft.write("probe_profiles", places.hstack(part))
 
 
 def write_snr(

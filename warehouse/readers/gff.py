@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from ..messages import file_error
 from .fasta import fasta_records
 from .genes import Annotation, Feature
-from .track import LAST_POSITION, note_open_end
+from .track import LAST_POSITION
 
 _FEATURE = re.compile(
     rb"(?m)^[^#\t\n][^\t\n]*\t[^\t\n]*\t[^\t\n]+(\t\d[\d.e+]*){2}\t[^\t\n]*(\t\S{1,3}){2}"
@@ -43,7 +43,6 @@ def read_gff(path: Path, text: bytes) -> Annotation:
         for name in title.split()[:1]:
             annotation.lengths.setdefault(name, len("".join(bases.split())))
     annotation.lengths = {n: b for n, b in annotation.lengths.items() if 0 < b <= LAST_POSITION}
-    note_open_end(path, text)
     return annotation
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..messages import file_error
+from .damage import check_intact
 from .fasta import fasta_records, is_fasta
 from .grid import Grid, Row
 from .spreadsheet import is_workbook
@@ -41,6 +42,8 @@ class Record:
 def read_sequences(path: Path) -> list[Record]:
     """Read sequences as upper-case IUPAC DNA without gaps. Names must differ."""
     text = None if is_workbook(path) else read_text(path, "sequences", "probes")
+    if text:
+        check_intact(path, text)
     found = (
         _from_fasta(text.decode())
         if text and is_fasta(text)

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from ..messages import note
 from .grid import Row
 from .table import Table
 
@@ -87,9 +85,3 @@ def column_of(header: Row, *names: str) -> int:
     column = header.find(*names)
     assert column is not None
     return column
-
-
-def note_open_end(path: Path, text: bytes) -> None:
-    """A cut inside a line's last field leaves no other trace than a missing line end."""
-    if not text.endswith(b"\n"):
-        note(f"{path}: its last line has no line end. Check that the file is not truncated.")

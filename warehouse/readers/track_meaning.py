@@ -11,6 +11,7 @@ from ..messages import count, file_error, note
 from .track import JUDGED_ROWS, MOST_ZEROS, Track
 
 LARGEST_LOG = 32  # no instrument reaches 2^32
+_FARTHEST_LOG = 100  # beyond this, an intensity is out of single precision's range
 _FEWEST_TILES = 10
 _MOST_ABUTTING = 0.1  # the share of tiles that may lie end to end
 _LEAST_EVEN = 0.9  # the share of tiles within twice the usual step of the last
@@ -53,8 +54,7 @@ def interpret(
         negated = signed and sign == "-" and least < 0 and most <= 0
         part = part.with_columns(_VALUE.abs()) if negated else part
         if (kind or ("probes" if _is_tiled(part) else "coverage")) == "probes":
-            its_scale = scale or _scale(path, part)
-            yield Strand(sign, _averaged(path, part), "probes", its_scale, negated)
+            yield Strand(sign, _averaged(path, part), "probes", _scale(path, part, scale), negated)
         elif negated or least >= 0:
             yield Strand(sign, _disjoint(path, part), "coverage", "linear", negated)
         elif not kind and not scale and most > 0 and _may_be_log(part):
@@ -153,20 +153,23 @@ def _may_be_log(rows: pl.DataFrame) -> bool:
     return bool(rows.select((_VALUE.abs().max() <= LARGEST_LOG) & (_VALUE % 1 != 0).any()).item())
 
 
-def _scale(path: Path, rows: pl.DataFrame) -> str:
+def _scale(path: Path, rows: pl.DataFrame, given: str | None) -> str:
     """Intensities run into the thousands, and their logarithms stay small."""
     least, most = _range(rows)
-    if most > LARGEST_LOG or not rows["value"].count():
+    if given == "linear" or (not given and (most > LARGEST_LOG or not rows["value"].count())):
         return "linear"
-    skewed = rows.select(_VALUE.mean() > 2 * _VALUE.median()).item()
-    if least < 0 or (_may_be_log(rows) and not skewed):
+    values = f"its values run from {least:g} to {most:g}"
+    if max(-least, most) > _FARTHEST_LOG:
+        remedy = "Add --scale linear, or write NA for a number that marks missing values."
+        raise file_error(path, None, f"{values}, too far for logarithms. {remedy}")
+    if given or least < 0 or (_may_be_log(rows) and not _is_skewed(rows)):
         return "log"
-    raise file_error(
-        path,
-        None,
-        f"its values run from {least:g} to {most:g}, so they may or may not be logarithms. "
-        "Add --scale linear or --scale log.",
-    )
+    remedy = "Add --scale linear or --scale log."
+    raise file_error(path, None, f"{values}, so they may or may not be logarithms. {remedy}")
+
+
+def _is_skewed(rows: pl.DataFrame) -> bool:
+    return rows.select(_VALUE.mean() > 2 * _VALUE.median()).item()
 
 
 def _averaged(path: Path, rows: pl.DataFrame) -> pl.DataFrame:

@@ -12,7 +12,7 @@ import polars as pl
 from ..look_ahead import look_ahead
 from ..messages import UserError, file_error
 from . import numbers
-from .track import LAST_POSITION, Track, note_open_end, repeated_sequences
+from .track import LAST_POSITION, Track, repeated_sequences
 from .wiggle_sections import KEYWORD, Piece, Scanner
 
 _FIELDS = {
@@ -49,7 +49,6 @@ def read_wiggle(path: Path, text: bytes) -> list[Track]:
         tracks[part.track].append(part)
     if not tracks:
         raise file_error(path, None, "it holds no values. Export it again.")
-    note_open_end(path, text)
     return [Track(_joined(p), name if len(tracks) > 1 else None) for name, p in tracks.items()]
 
 

@@ -16,6 +16,11 @@ KEYWORD = rb"(track|browser|fixedStep|variableStep)(?=\s)"
 _NO_DATA = re.compile(rb'(?i)[ \t]*"?(?:#|\n|' + KEYWORD + rb")")
 _FOUR_FIELDS = re.compile(rb"(?m)^[ \t]*+\S++([ \t]++\S++){3}")
 _SETTING = re.compile(r"""(\w+)=(?:"+([^"]*)"|'([^']*)'|(\S+))""")
+_COMMENT = re.compile(r"\s#.*")
+_DEFAULTS = {
+    "fixedStep": {"chrom": "", "start": "", "step": "1", "span": "1"},
+    "variableStep": {"chrom": "", "start": "1", "step": "1", "span": "1"},
+}
 
 
 @dataclass(frozen=True)
@@ -87,26 +92,33 @@ class Scanner:
         return piece
 
     def _declare(self, keyword: bytes, rest: str) -> None:
-        settings = {key.lower(): "".join(value) for key, *value in _SETTING.findall(rest)}
         if keyword == b"track":
-            self._section = Section(settings.get("name", "").strip())
-        elif keyword == b"fixedstep":
-            self._section = self._stepped("fixedStep", settings)
-        elif keyword == b"variablestep":
-            self._section = self._stepped("variableStep", {"start": "1"} | settings)
+            self._section = Section(_settings(rest).get("name", "").strip())
+        elif keyword != b"browser":
+            form = "fixedStep" if keyword == b"fixedstep" else "variableStep"
+            self._section = self._stepped(form, _COMMENT.sub("", rest))
 
-    def _stepped(self, form: str, settings: dict[str, str]) -> Section:
-        given = settings.get("start", ""), settings.get("step", "1"), settings.get("span", "1")
+    def _stepped(self, form: str, stated: str) -> Section:
+        """A setting that cannot be read is refused, as its default would misplace every value."""
+        settings = _DEFAULTS[form] | _settings(stated)
+        unread = settings.keys() - _DEFAULTS[form].keys() or _SETTING.sub("", stated).strip(
+            ' \t\n"'
+        )
+        given = (settings[name] for name in ("start", "step", "span"))
         bases = [int(number) if re.fullmatch(r"[0-9]{1,10}", number) else 0 for number in given]
-        if not settings.get("chrom") or not all(0 < number <= LAST_POSITION for number in bases):
+        if unread or not settings["chrom"] or min(bases) < 1 or max(bases) > LAST_POSITION:
             example = "start=1 step=10 " if form == "fixedStep" else ""
             raise file_error(
                 self._path,
                 self._line,
-                "the declaration is incomplete, or has a number that is not 1 or more. "
+                "the declaration lacks a setting, has an unknown one, or has a number under 1. "
                 f"Write it as: {form} chrom=NAME {example}span=10",
             )
         return Section(self._section.track, form, settings["chrom"], *bases)
+
+
+def _settings(text: str) -> dict[str, str]:
+    return {key.lower(): "".join(value) for key, *value in _SETTING.findall(text)}
 
 
 def _suspects(codes: np.ndarray, starts: np.ndarray) -> list[int]:
