@@ -101,7 +101,7 @@ def _analyse(
         "bandwidth": seen.bandwidth,
         "bin_width": None if prepared.signals.bases is None else seen.spacing,
         "expressed_share": float(expressed.mean()),
-        "leak_rate": seen.leak_rate,
+        "leak_rate": seen.leakage.rate,
     }
     draft.write("metrics", [{"metric": k, "value": v} for k, v in figures.items() if v is not None])
 

@@ -21,8 +21,8 @@ SLACK = 3  # probes by which the first stage may miss an end
 class Cells:
     """The signal at full resolution, with the first stage's answer for each cell.
 
-    `chains` and `genes` are spans of cells, in order. `forward` tells the genes' strands apart
-    where one chain holds both.
+    `chains` and `genes` are spans of cells, in order. `forward` marks the genes that run the way
+    of their chain: all of them, unless one chain holds both strands.
     """
 
     signal: np.ndarray

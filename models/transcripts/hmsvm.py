@@ -20,9 +20,9 @@ class Weights:
 
 def decode(weights: Weights, features: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Return the state of each probe on the best path through its span: 0 outside `spans`."""
-    scores = (features @ weights.emission.astype(np.float32)).astype(np.float64)
-    states = np.zeros(len(scores), np.int8)
-    _decode_spans(scores, weights.transition.ravel(), np.ascontiguousarray(spans), states)
+    states = np.zeros(len(features), np.int8)
+    flat = np.append(weights.emission, weights.transition)
+    _decode_spans(features, flat, np.ascontiguousarray(spans), states)
     return states
 
 
@@ -71,10 +71,24 @@ def _viterbi(scores: np.ndarray, transition: np.ndarray, states: np.ndarray) -> 
 
 @compiled()
 def _decode_spans(
-    scores: np.ndarray, transition: np.ndarray, spans: np.ndarray, states: np.ndarray
+    features: np.ndarray, weights: np.ndarray, spans: np.ndarray, states: np.ndarray
 ) -> None:
     for i in range(len(spans)):
-        _viterbi(scores[spans[i, 0] : spans[i, 1]], transition, states[spans[i, 0] : spans[i, 1]])
+        first, last = spans[i, 0], spans[i, 1]
+        scores = _scores(features[first:last], weights)
+        _viterbi(scores, weights[features.shape[1] :], states[first:last])
+
+
+@compiled(fastmath=True)
+def _scores(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return each probe's score for being expressed. `weights` start with the emission's."""
+    scores = np.empty(len(features))
+    for t in range(len(features)):
+        score = 0.0
+        for k in range(features.shape[1]):
+            score += features[t, k] * weights[k]
+        scores[t] = score
+    return scores
 
 
 @compiled(fastmath=True)
@@ -83,12 +97,9 @@ def _worst_violation(
 ) -> np.ndarray:
     """Return Ψ(labels) - Ψ(path), then the loss, for the path that most violates the margin."""
     length, width = features.shape
-    scores = np.empty(length)
+    scores = _scores(features, weights)
     for t in range(length):
-        score = -losses[1] if labels[t] else losses[0]
-        for k in range(width):
-            score += features[t, k] * weights[k]
-        scores[t] = score
+        scores[t] += -losses[1] if labels[t] else losses[0]
     path = np.zeros(length, np.int8)
     _viterbi(scores, weights[width:], path)
     corner = np.zeros(width + 5)

@@ -17,6 +17,7 @@ REFINEMENTS = 4
 MOST_PROBES = 40_000
 BLOCKS = (8, 32)  # probes
 CORRELATED = 1.25
+MOST_MISSED = 0.2  # the share of expressed probes at whose loss both classes weigh alike
 LEVEL_CHANGE = 0.1  # how often a transcript runs straight into another, against ending
 
 
@@ -73,8 +74,19 @@ def guess(smoothed: np.ndarray, sd: float, *, share: float, length: float) -> Le
 def evidence(height: np.ndarray, sd: float, levels: Levels, chains: np.ndarray) -> np.ndarray:
     """Return, from -1 to 1, how far the signal at and around each probe says "expressed"."""
     silent = _posterior(height, sd, levels, chains)[0]
-    odds = np.sqrt(levels.share[0] / (1 - levels.share[0]))  # halfway from errors to Youden's J
+    odds = (levels.share[0] / (1 - levels.share[0])) ** (balance(silent) / 2)
     return 1 - 2 * silent / (silent + odds * (1 - silent))
+
+
+def balance(silent: np.ndarray) -> float:
+    """Return how far to weigh classes (1) rather than probes (0), given the chances of silence.
+
+    Weighing probes makes the fewest errors, but in noisy data it does so by ignoring rare
+    transcripts. So the balance grows with the share of expressed probes that it would miss.
+    """
+    expressed = 1 - silent
+    missed = (expressed * (expressed < 0.5)).sum() / (expressed.sum() + 1)
+    return min(float(missed) / MOST_MISSED, 1.0)
 
 
 def _spread(differences: np.ndarray) -> float:

@@ -74,20 +74,13 @@ def screen(
     jobs = []
     for each in range(fold.max() + 1):
         rest = [spans.thin(found[(fold != each) & (label == state)], most) for state in (0, 1)]
-        jobs.append((features, labels, np.vstack(rest), found[fold == each], train))
-    accuracy = np.empty(len(found))
-    for each, scores in enumerate(run_jobs(_held_out, jobs, label="Screening regions")):
-        accuracy[fold == each] = scores
+        jobs.append((features, labels, np.vstack(rest)))
+    states = np.zeros_like(labels)
+    for each, weights in enumerate(run_jobs(train, jobs, label="Screening regions")):
+        states |= hmsvm.decode(weights, features, found[fold == each])
+    accuracy = spans.means(states == labels, found)
     kept = np.empty(len(found), bool)
     for members in (label == 0, label == 1):
         bar = min(LEAST_ACCURACY, np.quantile(accuracy[members], 1 - LEAST_KEPT))
         kept[members] = accuracy[members] >= bar
     return Regions(found, label, accuracy, kept)
-
-
-def _held_out(
-    features: np.ndarray, labels: np.ndarray, rest: np.ndarray, held: np.ndarray, train: Trainer
-) -> np.ndarray:
-    weights = train(features, labels, rest)
-    states = hmsvm.decode(weights, features, held)
-    return spans.means(states == labels, held)

@@ -16,6 +16,7 @@ SCREENING_PROBES = 10_000  # of each class
 TRAINING_PROBES = 100_000
 PASSES, PAPER_PASSES = 12, 2000
 PRECISION = 0.5
+RAREST_CLASS = 0.05  # a share of the probes; a rarer class weighs no more
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Profile:
 
     `axis` places probes on one ascending line, on which every chain (a strand of a sequence)
     runs from 5′ to 3′. `chains` and `genes` are spans of probes. `intergenic` marks the probes
-    far from genes, and `usable` those that may be learnt from.
+    far from genes, and `usable` those that may be learnt from. `leaked` is by how much the other
+    strand is expected to raise the background at each probe.
     """
 
     axis: np.ndarray
@@ -34,16 +36,21 @@ class Profile:
     genes: np.ndarray
     intergenic: np.ndarray
     usable: np.ndarray
+    leaked: np.ndarray | float = 0.0
 
     @cached_property
     def background(self) -> float:
         """The median of the intergenic probes that may be learnt from."""
-        silent = self.intergenic & self.usable
-        return float(np.median(self.smoothed[silent] if silent.any() else self.smoothed))
+        silent, level = self.intergenic & self.usable, self.smoothed - self.leaked
+        return float(np.median(level[silent] if silent.any() else level, overwrite_input=True))
 
     @property
     def height(self) -> np.ndarray:
-        return self.signal - self.background
+        return self.signal - (self.background + self.leaked)
+
+    @property
+    def smoothed_height(self) -> np.ndarray:
+        return self.smoothed - (self.background + self.leaked)
 
     @cached_property
     def noise(self) -> float:
@@ -76,19 +83,15 @@ def learn(
     )
     fitted = None if paper else _fit_levels(profile)
     features = features_of(profile, fitted)
-    train = partial(_train, paper=paper, cost=cost, seed=seed)
-    screened = regions.screen(
-        features, found, label, train, folds=folds, most=size if paper else SCREENING_PROBES
-    )
-    labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
-    if not paper:
-        # Regions alone hold no boundary, and annotated ends are not the transcripts' ends. So
-        # the probes at and between the regions' edges join in, labelled by their evidence.
-        cores = spans.cover(found + np.array([EDGE_PROBES, -EDGE_PROBES]), size)
-        labels = np.where(cores, labels, features[:, -1] > 0)
-        trusted = profile.usable & ~spans.cover(found[~screened.kept], size)
-        sequences = spans.chop(spans.runs(trusted, profile.chains), SEQUENCE_PROBES)
-        sequences = spans.thin(sequences, TRAINING_PROBES)
+    if paper:
+        train = partial(hmsvm.train, cost=cost, passes=PAPER_PASSES, precision=PRECISION, seed=seed)
+        screened = regions.screen(features, found, label, train, folds=folds, most=size)
+        labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
+    else:
+        train = partial(_train_balanced, balance=1.0, cost=cost, seed=seed)
+        screened = regions.screen(features, found, label, train, folds=folds, most=SCREENING_PROBES)
+        labels, sequences = _with_edges(profile, screened, features[:, -1])
+        train = partial(train, balance=levels.balance((1 - features[:, -1]) / 2))
     weights = train(features, labels.astype(np.int8), sequences)
     return Model(weights, fitted), screened, _decode(weights, features, profile.chains)
 
@@ -114,7 +117,7 @@ def features_of(profile: Profile, fitted: levels.Levels | None) -> np.ndarray:
     features = np.zeros((len(profile.axis), len(feature_names(paper=not fitted))), np.float32)
     if fitted:
         height, scale = profile.height, profile.signal.std()
-        features[:, -2] = (profile.smoothed - profile.background) / scale
+        features[:, -2] = profile.smoothed_height / scale
         features[:, -1] = levels.evidence(height, profile.noise, fitted, profile.chains)
     else:
         height, scale = profile.smoothed - profile.smoothed.mean(), profile.smoothed.std() or 1.0
@@ -124,7 +127,7 @@ def features_of(profile: Profile, fitted: levels.Levels | None) -> np.ndarray:
 
 def _fit_levels(profile: Profile) -> levels.Levels:
     start = levels.guess(
-        profile.smoothed - profile.background,
+        profile.smoothed_height,
         profile.noise,
         share=float(spans.cover(profile.genes, len(profile.axis)).mean()),
         length=float(spans.lengths(profile.genes).mean()),
@@ -133,30 +136,37 @@ def _fit_levels(profile: Profile) -> levels.Levels:
     return levels.fit(profile.height, profile.noise, start, stretches)
 
 
-def _train(
+def _with_edges(
+    profile: Profile, screened: regions.Regions, evidence: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return labels and training sequences that run through the kept regions and between them.
+
+    Regions alone hold no boundary, and annotated ends are not the transcripts' ends. So the
+    probes at and between the regions' edges join in, labelled by their evidence.
+    """
+    size = len(evidence)
+    cores = spans.cover(screened.spans + np.array([EDGE_PROBES, -EDGE_PROBES]), size)
+    labels = np.where(cores, spans.cover(screened.kept_spans(1), size), evidence > 0)
+    trusted = profile.usable & ~spans.cover(screened.spans[~screened.kept], size)
+    sequences = spans.chop(spans.runs(trusted, profile.chains), SEQUENCE_PROBES)
+    return labels, spans.thin(sequences, TRAINING_PROBES)
+
+
+def _train_balanced(
     features: np.ndarray,
     labels: np.ndarray,
     sequences: np.ndarray,
     *,
-    paper: bool,
+    balance: float,
     cost: float,
     seed: int,
 ) -> hmsvm.Weights:
-    """Train as the paper does, or in a few passes with both classes weighing alike."""
-    losses, passes = (1.0, 1.0), PAPER_PASSES
-    if not paper:
-        share = np.concatenate([labels[first:last] for first, last in sequences]).mean()
-        share = float(share.clip(0.05, 0.95))
-        losses, passes = (0.5 / (1 - share), 0.5 / share), PASSES
+    """Train with every probe weighing alike (`balance` 0), or with both classes (1)."""
+    share = np.concatenate([labels[first:last] for first, last in sequences.tolist()]).mean()
+    shares = np.clip([1 - share, share], RAREST_CLASS, 1 - RAREST_CLASS)
+    losses = shares**-balance / (shares ** (1 - balance)).sum()
     return hmsvm.train(
-        features,
-        labels,
-        sequences,
-        cost=cost,
-        precision=PRECISION if paper else 0.0,
-        passes=passes,
-        losses=losses,
-        seed=seed,
+        features, labels, sequences, cost=cost, passes=PASSES, losses=tuple(losses), seed=seed
     )
 
 

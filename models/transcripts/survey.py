@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...transforms.tracks import spans, strands
+from ...transforms.tracks import spans
 from ...transforms.tracks.intergenic import intergenic
 from ...transforms.tracks.prepare import Prepared
 from ...transforms.tracks.signals import middles
 from ...transforms.tracks.svr import smooth
 from ...warehouse.messages import UserError
 from ..jobs import run_jobs
+from .leakage import Leakage, measure
 from .states import SEQUENCE_PROBES, Profile
 
 BANDWIDTH_SPACINGS = 4
@@ -24,15 +25,14 @@ DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, no
 class Survey:
     """The profile of the probes that are `present`, which are rows of the prepared signals.
 
-    `facing_height` is the other strand's smoothed signal over the background.
+    `leaky` marks the probes whose signal the `leakage` explains.
     """
 
     profile: Profile
     present: np.ndarray
     spacing: float
     bandwidth: float
-    facing_height: np.ndarray
-    leak_rate: float
+    leakage: Leakage
     leaky: np.ndarray
 
 
@@ -57,13 +57,11 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
     if not prepared.layout.stranded:
         far = _dimmest(signal, far & alive)
     profile = Profile(axis, signal, smoothed, chains, genes, far, alive)
-    height = smoothed - profile.background
-    facing_genes = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
-    rate = strands.leak_rate(height, genes, facing_genes) if leakage else 0.0
-    facing = _facing_height(prepared, probes, height, spacing)
-    leaky = strands.leaky(height, facing, rate)
-    profile = replace(profile, usable=profile.usable & ~leaky)
-    return Survey(profile, present, spacing, bandwidth, facing, rate, leaky)
+    leak = measure(profile, prepared.layout, spacing)
+    leak = leak if leakage else replace(leak, rate=0.0)
+    if leak.rate:
+        profile = replace(profile, leaked=leak.excess())
+    return Survey(profile, present, spacing, bandwidth, leak, leak.probes())
 
 
 def _alive(signal: np.ndarray) -> np.ndarray:
@@ -79,12 +77,3 @@ def _dimmest(signal: np.ndarray, far: np.ndarray) -> np.ndarray:
     level = spans.means(signal, gaps)
     share = max(SILENT_GAPS, MANY_GAPS / 2 / len(gaps))
     return spans.cover(gaps[level <= np.quantile(level, share)], len(far))
-
-
-def _facing_height(
-    prepared: Prepared, probes: np.ndarray, height: np.ndarray, spacing: float
-) -> np.ndarray:
-    """Return the height of the other strand around each probe: zero where it has no probes."""
-    facing = prepared.layout.opposite(prepared.layout.locate(probes))
-    around = facing + np.array([-spacing, spacing]) * (spans.lengths(facing) > 0)[:, None]
-    return np.nan_to_num(spans.means(height, np.searchsorted(middles(probes), around)))

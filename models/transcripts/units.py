@@ -42,32 +42,38 @@ def _groups(chain: Chain, genes: np.ndarray, forward: np.ndarray) -> list[Span]:
     groups: list[Span] = []
     for i, (first, last) in enumerate(genes.tolist()):
         joins = i and forward[i] == forward[i - 1]
-        if joins and not _parted(chain, (genes[i - 1, 0], groups[-1][1]), (first, last)):
+        if joins and not _parted(
+            chain, (genes[i - 1, 0], groups[-1][1]), (first, last), forward=forward[i]
+        ):
             groups[-1] = groups[-1][0], max(groups[-1][1], last)
         else:
             groups.append((first, last))
     return groups
 
 
-def _parted(chain: Chain, upstream: Span, downstream: Span) -> bool:
+def _parted(chain: Chain, left: Span, right: Span, *, forward: bool) -> bool:
     """Say whether silence, a dip, a rise or a fall lies between two expressed genes."""
-    cells, end, start = chain.cells, upstream[1], downstream[0]
+    cells, end, start = chain.cells, left[1], right[0]
     reach, probe = cells.count(USUAL_UTR), cells.per_probe
-    if start < end - reach or downstream[1] <= end:  # one gene lies in the other
+    if start < end - reach or right[1] <= end:  # one gene lies in the other
         return False
     if (~cells.expressed[end:start]).sum() >= SHORTEST_SEGMENT * probe:
         return True
     close = start - end < cells.count(CLOSE)
-    before, after = (cells.signal[slice(*gene)].mean() for gene in (upstream, downstream))
+    before, after = (cells.signal[slice(*gene)].mean() for gene in (left, right))
     if not close and _lowest(cells.signal[end:start], 2 * probe) < min(before, after) - DEEP_DIP:
         return True
     least = STRONG if close else CLEAR
-    promoters = min(end, max(start - reach, sum(upstream) // 2))
-    rise = chain.strongest(RISE, promoters, start + probe, least=least)
-    if before - after <= LASTING_FALL:
+    if forward:
+        leader = RISE, min(end, max(start - reach, sum(left) // 2)), start + probe
+    else:
+        leader = FALL, end - probe, max(start, min(end + reach, sum(right) // 2))
+    if chain.strongest(*leader, least=least) is not None:
+        return True
+    if (before - after if forward else after - before) <= LASTING_FALL:
         least = np.inf if close else TERMINATOR
-    fall = chain.strongest(FALL, end - probe, max(start, end) + probe, least=least)
-    return rise is not None or fall is not None
+    trailer = FALL if forward else RISE, end - probe, max(start, end) + probe
+    return chain.strongest(*trailer, least=least) is not None
 
 
 def _lowest(signal: np.ndarray, width: int) -> float:

@@ -1,0 +1,58 @@
+"""Finds the genes that are too faint for any probe to show, from all their probes together."""
+
+import numpy as np
+
+from ...transforms.tracks import spans
+from .states import Profile
+
+DECOYS = 200  # windows of silence that each gene is compared with
+LOCAL_FDR = 0.1  # the chance that the faintest accepted gene is silent
+LEAST_GAIN = 2  # genes; a smaller excess is chance
+LEAST_FOLD = 1.3  # over silence; base composition alone can lift a silent gene a little
+MOST_LEAKED = 0.1  # log2, at a probe that stands for silence
+TIE = 1e-6
+
+
+def faint_genes(profile: Profile, expressed: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Return the genes, as spans of probes, that are not `expressed` but stand out from silence.
+
+    `runs` numbers the runs of close genes. Genes in a run with an expressed one are judged apart
+    from the others, since more of them are expressed.
+    """
+    silent = profile.usable & ~expressed
+    share = spans.means(expressed, profile.genes)
+    doubtful = np.flatnonzero((share < 0.5) & (spans.means(silent, profile.genes) > 0.5))
+    genes = profile.genes[doubtful]
+    between = silent & ~spans.cover(profile.genes, len(silent)) & (profile.leaked < MOST_LEAKED)
+    silence = profile.signal[between] - profile.background
+    if not len(silence):
+        return genes[:0]
+    heights = spans.means(np.where(silent, profile.height, np.nan), genes)
+    sizes = np.ceil(spans.lengths(genes) * (1 - share[doubtful])).astype(np.int64)
+    chances = _chances(heights, sizes.clip(max=len(silence) // 2 + 1), silence)
+    in_company = np.isin(runs[doubtful], runs[share >= 0.5])
+    accepted = heights >= silence.mean() + np.log2(LEAST_FOLD)
+    for kind in (in_company, ~in_company):
+        accepted[kind] &= _accepted(chances[kind])
+    return genes[accepted]
+
+
+def _chances(heights: np.ndarray, sizes: np.ndarray, silence: np.ndarray) -> np.ndarray:
+    """Return how often a window of `silence` of each size is as high as each of `heights`."""
+    running = np.append(0, silence.cumsum())
+    firsts = np.outer(len(silence) - sizes, np.linspace(0, 1, DECOYS)).astype(np.int64)
+    decoys = (running[firsts + sizes[:, None]] - running[firsts]) / sizes[:, None]
+    return (1 + (decoys >= heights[:, None] - TIE).sum(axis=1)) / (1 + DECOYS)
+
+
+def _accepted(chances: np.ndarray) -> np.ndarray:
+    """Mark the p-values under the cutoff at which the false discovery rate is LOCAL_FDR locally.
+
+    Those of silent genes are uniform, so half of them lie above a half (Storey 2002).
+    """
+    silent = min(len(chances), 2 * (np.count_nonzero(chances > 0.5) + 1))
+    ordered = np.sort(chances)
+    gain = np.arange(1, len(chances) + 1) - silent * ordered / LOCAL_FDR
+    if gain.max(initial=0) < LEAST_GAIN:
+        return np.zeros(len(chances), bool)
+    return chances <= ordered[gain.argmax()]
