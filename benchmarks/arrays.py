@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from microprint.transforms.arrays.quantiles import apply_template, fit_template
+from microprint.transforms.arrays.quantiles import quantile_normalize
 
 from .harness import Figure, Timing, microprint, process, timed
 
 ORACLES = Path(__file__).parent.parent / "tests" / "oracles" / "quantile"
 MOST_MEGABYTES = 4000
-LIMMA = (
-    "suppressMessages(library(limma));"
-    "x <- read.maimages(Sys.glob('*.gpr'), source='genepix.median', verbose=FALSE)"
-)
+SCANS = 200
+LIMMA = "suppressMessages(library(limma)); x <- read.maimages(Sys.glob('*.gpr'), verbose=FALSE, {})"
+TWO_COLOURS = "source='genepix.median'"
+ONE_COLOUR = f"{TWO_COLOURS}, green.only=TRUE, columns=list(G='F635 Median', Gb='B635 Median')"
+REAL_SCANS = {"f1_1.gpr": (5808, ONE_COLOUR), "two_colour_latin1.gpr": (1760, TWO_COLOURS)}
 MEASURES = ("F{} Median", "F{} Mean", "F{} SD", "B{} Median", "B{} Mean", "B{} SD")
 DERIVED = ("% > B{}+1SD", "% > B{}+2SD", "F{} % Sat.", "F{} Median - B{}", "F{} Mean - B{}")
 RATIOS = (
@@ -29,7 +30,11 @@ def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     rng = np.random.default_rng(4)
     yield from _thousand_arrays(scratch, rng)
     for spots in (400, 6_000, 40_000):
-        yield _against_limma(scratch, spots, rng)
+        paths = _write_scans(scratch / "scans", SCANS, spots, rng, full=True)
+        yield _against_limma(paths, f"simulated two-colour .gpr files of {spots:,} spots")
+    for name, (spots, options) in REAL_SCANS.items() if data else ():
+        paths = _copy_scan(data / "intensities" / "scanners" / name, scratch / "scans")
+        yield _against_limma(paths, f"copies of {name}, of {spots:,} spots", options)
     yield from _against_qnorm(rng)
     yield _oracle_error()
 
@@ -63,14 +68,22 @@ def _write_scans(
     return paths
 
 
-def _against_limma(scratch: Path, spots: int, rng: np.random.Generator) -> Timing:
-    folder = scratch / "scans"
-    paths = _write_scans(folder, 200, spots, rng, full=True)
+def _copy_scan(scan: Path, folder: Path) -> list[Path]:
+    """Copies that differ in a comment, since files of the same bytes are read only once."""
+    folder.mkdir()
+    paths, content = [folder / f"a{n:04}.gpr" for n in range(SCANS)], scan.read_bytes()
+    for path in paths:
+        path.write_bytes(content.replace(b"Comment=", b"Comment=" + path.stem.encode(), 1))
+    return paths
+
+
+def _against_limma(paths: list[Path], what: str, options: str = TWO_COLOURS) -> Timing:
+    folder = paths[0].parent
     ours = microprint(folder / "warehouse", "ingest", "intensities", "a", *paths)
-    theirs = process(["Rscript", "-e", LIMMA], cwd=folder)
+    theirs = process(["Rscript", "-e", LIMMA.format(options)], cwd=folder)
     shutil.rmtree(folder)
     return Timing(
-        f"`ingest intensities`: 200 simulated two-colour .gpr files of {spots:,} spots",
+        f"`ingest intensities`: {len(paths)} {what}",
         ours.seconds,
         "limma `read.maimages`",
         theirs.seconds,
@@ -103,7 +116,7 @@ def _thousand_arrays(scratch: Path, rng: np.random.Generator) -> Iterator[Timing
 
 def _normalized(values: np.ndarray, average: str) -> np.ndarray:
     values = values.copy()
-    apply_template(values, fit_template(values, average=average))
+    quantile_normalize(values, average=average)
     return values
 
 
@@ -121,7 +134,7 @@ def _against_qnorm(rng: np.random.Generator) -> Iterator[Timing]:
             yield Timing(
                 f"Quantile normalization, {average} template: 385,000 × 50 simulated {kind} values",
                 timed(lambda v=values, a=average: _normalized(v, a), repeats=2),
-                "`qnorm`, the faster of 1 and 2 processes",
+                "`qnorm`, the faster of 1 and 2 threads",
                 theirs,
                 target=1,
             )

@@ -9,6 +9,7 @@ from .overlays import overlaid_profiles
 from .page import Page, sql
 
 MOST_MARKERS = 8  # that are drawn
+FENCE = 1.5  # interquartile ranges below the lower quartile, past which a sample is an outlier
 
 
 def features(page: Page) -> None:
@@ -55,9 +56,8 @@ def _arrays(page: Page, markers: list[str]) -> str:
     _distributions(page, markers)
     query = "SELECT count(replicate_correlation) AS measured FROM array_quality WHERE run = $run"
     shared = page.run.parameters["recipe"]["replicates_by"] if page.row(query)["measured"] else None
-    column = "replicate_correlation" if shared else "median_correlation"
-    query = sql("array_agreement").replace("replicate_correlation", column)
-    return _agreement(page, "correlation", shared, query)
+    others = "replicates" if shared else "median array"
+    return _agreement(page, "correlation", shared, sql("array_agreement"), compared_with=others)
 
 
 def _distributions(page: Page, markers: list[str]) -> None:
@@ -90,22 +90,21 @@ def _agreement(page: Page, measure: str, shared: str | None, query: str, **value
 
     The query's rows rise by `agreement`. Return the finding, as a sentence.
     """
-    rows = page.frame(query, **values).drop_nulls("agreement")
-    if rows.height < 2:
-        return ""
     others = f"its replicates (same {shared})" if shared else "the average sample"
     advice = "" if shared else "No replicates are known: --replicates-by names what they share."
     page.section("Replicates and outliers" if shared else "Outliers", advice)
-    scores = rows["agreement"].to_numpy()
+    rows = page.table("Samples, from the least like the others", query, **values)
+    scores = rows["agreement"].drop_nulls().to_numpy()
+    if len(scores) < 2:
+        return ""
     lower, median, upper = np.percentile(scores, [25, 50, 75])
-    fence = lower - 1.5 * (upper - lower)
+    fence = lower - FENCE * (upper - lower)
     outliers = int((scores < fence - 1e-9).sum())
     caption = (
-        f"Each sample's {measure} with {others}. An outlier is more than 1.5 interquartile ranges "
-        "below the lower quartile; it stays in the matrix."
+        f"Each sample's {measure} with {others}. An outlier is more than {FENCE} interquartile "
+        "ranges below the lower quartile; it stays in the matrix."
     )
     _rank_plot(page, caption, measure, scores, fence, outliers)
-    page.table("Samples, from the least like the others", query, **values)
     named = some(rows["sample"].head(outliers), most=3)
     verdict = f" Outliers to check: {named}." if outliers else ""
     return f" A sample's {measure} with {others} is typically {median:.2f}.{verdict}"

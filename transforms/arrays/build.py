@@ -11,7 +11,7 @@ from ...warehouse.queries import sql_file
 from ...warehouse.readers.matrix import Matrix
 from ..selection import FeatureJob
 from . import probes, quality, signals
-from .normalization import Baseline, fit_baseline, normalize
+from .normalization import Baseline, normalize
 from .quantiles import quantiles
 from .recipe import Recipe
 from .swaps import dye_swaps, refuse_swaps
@@ -153,18 +153,10 @@ def _finish(job: FeatureJob, recipe: Recipe, block: _Block, start: int) -> int:
             block, arrays=block.arrays.filter(kept), values=block.values[kept.to_numpy()]
         )
         block = _without_dead_probes(job, block)
-    samples = block.arrays["sample"]
-    raw = quantiles(block.values, len(_PERCENTILES))
-    normalize(block.values, _baseline(job, recipe, block), block.method)
-    distributions = {
-        "sample": samples.gather(np.arange(len(samples)).repeat(len(_PERCENTILES))),
-        "marker": block.marker,
-        "percentile": np.tile(_PERCENTILES, len(samples)),
-        "raw": raw.ravel(),
-        "normalized": quantiles(block.values, len(_PERCENTILES)).ravel(),
-    }
-    job.draft.write("array_distributions", distributions)
-    agreement = quality.agreement(block.values, samples, block.arrays["replicate_group"])
+    _normalize(job, recipe, block)
+    agreement = quality.agreement(
+        block.values, block.arrays["sample"], block.arrays["replicate_group"]
+    )
     job.draft.write(
         "array_quality", everyone.join(agreement.drop("replicate_group"), on="sample", how="left")
     )
@@ -174,18 +166,31 @@ def _finish(job: FeatureJob, recipe: Recipe, block: _Block, start: int) -> int:
     return len(block.features)
 
 
-def _baseline(job: FeatureJob, recipe: Recipe, block: _Block) -> Baseline:
-    """The library's stored baseline, or these arrays' own, which is then stored."""
-    if job.fitted:
-        template = _stored(job, block.marker, "value", "quantile_templates", "rank")
-        medians = _stored(job, block.marker, "feature, value", "probe_medians", "feature")
-        aligned = block.features.replace_strict(medians["feature"], medians["value"])
-        return Baseline(template["value"].to_numpy(), aligned.to_numpy())
-    baseline = fit_baseline(block.values, average=recipe.template)
-    ranks, named = np.arange(len(block.features)) + 1, {"marker": block.marker}
-    job.draft.write("quantile_templates", named | {"rank": ranks, "value": baseline.template})
-    job.draft.write("probe_medians", named | {"feature": block.features, "value": baseline.medians})
-    return baseline
+def _normalize(job: FeatureJob, recipe: Recipe, block: _Block) -> None:
+    """Fit the values to the library's baseline, or to their own, which is then stored."""
+    samples, marker = block.arrays["sample"], {"marker": block.marker}
+    raw = quantiles(block.values, len(_PERCENTILES))
+    stored = _stored_baseline(job, block) if job.fitted else None
+    baseline = normalize(block.values, block.method, stored, average=recipe.template)
+    if not stored:
+        ranks = np.arange(len(block.features)) + 1
+        job.draft.write("quantile_templates", marker | {"rank": ranks, "value": baseline.template})
+        medians = {"feature": block.features, "value": baseline.medians}
+        job.draft.write("probe_medians", marker | medians)
+    distributions = {
+        "sample": samples.gather(np.arange(len(samples)).repeat(len(_PERCENTILES))),
+        "percentile": np.tile(_PERCENTILES, len(samples)),
+        "raw": raw.ravel(),
+        "normalized": quantiles(block.values, len(_PERCENTILES)).ravel(),
+    }
+    job.draft.write("array_distributions", marker | distributions)
+
+
+def _stored_baseline(job: FeatureJob, block: _Block) -> Baseline:
+    template = _stored(job, block.marker, "value", "quantile_templates", "rank")
+    medians = _stored(job, block.marker, "feature, value", "probe_medians", "feature")
+    aligned = block.features.replace_strict(medians["feature"], medians["value"])
+    return Baseline(template["value"].to_numpy(), aligned.to_numpy())
 
 
 def _write_features(job: FeatureJob, block: _Block, start: int) -> None:

@@ -30,6 +30,11 @@ def loess(x: np.ndarray, y: np.ndarray, *, span: float = SPAN) -> np.ndarray:
     return trend
 
 
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    """`a @ b` for vectors, without BLAS, whose threads cost far more to wake than they save."""
+    return float(np.einsum("i,i", a, b))
+
+
 def _knots(x: np.ndarray) -> np.ndarray:
     """Points at even steps of rank and of value, so that dense and sparse stretches have some."""
     by_rank = np.linspace(0, len(x) - 1, _KNOTS).round().astype(int)
@@ -44,7 +49,7 @@ def _line_at(x: np.ndarray, y: np.ndarray, trust: np.ndarray) -> float:
     weights = near * near * near * trust
     if not (total := weights.sum()) > 0:
         return float(np.median(y))
-    centre, level = weights @ x / total, weights @ y / total
+    centre, level = dot(weights, x) / total, dot(weights, y) / total
     leverage = weights * (x - centre)
-    spread = leverage @ (x - centre)
-    return level - centre * (leverage @ y) / spread if spread > 1e-12 * total else level
+    spread = dot(leverage, x - centre)
+    return level - centre * dot(leverage, y) / spread if spread > 1e-12 * total else level

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .loess import loess
-from .quantiles import apply_template, column_medians, fit_template, quantiles
+from .quantiles import column_medians, fit_template, quantile_normalize, quantiles
 
 
 @dataclass(frozen=True)
@@ -14,22 +14,27 @@ class Baseline:
     medians: np.ndarray  # its median at each probe
 
 
-def fit_baseline(values: np.ndarray, *, average: str) -> Baseline:
-    return Baseline(fit_template(values, average=average), column_medians(values))
+def normalize(
+    values: np.ndarray, method: str, baseline: Baseline | None = None, *, average: str = "median"
+) -> Baseline:
+    """Normalize arrays × probes of log intensities in place: quantile, mean, iqr, loess or none.
 
-
-def normalize(values: np.ndarray, baseline: Baseline, method: str) -> None:
-    """Normalize arrays × probes of log intensities in place: quantile, mean, iqr, loess or none."""
+    Returns the baseline. If none is given, it is fitted to these arrays, with that `average`.
+    """
+    medians = baseline.medians if baseline else column_medians(values)
     if method == "quantile":
-        apply_template(values, baseline.template)
-    elif method == "mean":
+        template = baseline.template if baseline else None
+        return Baseline(quantile_normalize(values, template, average=average), medians)
+    baseline = baseline or Baseline(fit_template(values, average=average), medians)
+    if method == "mean":
         for row in values:
             row += baseline.template.mean() - np.nanmean(row)
     elif method == "iqr":
         _match_quartiles(values, baseline.template)
     elif method == "loess":
         for row in values:
-            row -= loess(baseline.medians, row - baseline.medians)
+            row -= loess(medians, row - medians)
+    return baseline
 
 
 def _match_quartiles(values: np.ndarray, template: np.ndarray) -> None:

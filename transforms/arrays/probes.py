@@ -64,17 +64,30 @@ def _without(names: pl.Series, others: pl.Series) -> pl.Series:
 
 
 def summarize(values: np.ndarray, layouts: pl.Series, probes: Probes, average: str) -> np.ndarray:
-    """Arrays × spots as arrays × probes: the "median" or "mean" of each probe's unmasked spots."""
-    summary = np.empty((len(values), len(probes.names)))
-    for layout, spots in probes.spots.items():
-        rows = (layouts == layout).arg_true().to_numpy()
-        grouped = spots.group_by("column").agg(pl.col("position").sort(), copies=pl.len())
-        for alike in grouped.sort("column").partition_by("copies"):
-            columns = alike["column"].to_numpy()
-            positions = alike["position"].list.to_array(alike["copies"][0]).to_numpy().T
-            for row in rows:
-                summary[row, columns] = _average(values[row][positions], average)
+    """Arrays × spots as arrays × probes: the "median" or "mean" of each probe's unmasked spots.
+
+    The result takes the memory of `values`.
+    """
+    shape = len(values), len(probes.names)
+    summary = values.ravel()[: shape[0] * shape[1]].reshape(shape)
+    groups = {layout: _by_copies(spots) for layout, spots in probes.spots.items()}
+    for row, spots, layout in zip(summary, values, layouts, strict=True):
+        averages = [_average(spots[positions], average) for _, positions in groups[layout]]
+        for (columns, _), averaged in zip(groups[layout], averages, strict=True):
+            row[columns] = averaged
     return summary
+
+
+def _by_copies(spots: pl.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Probes with as many spots each: their columns, and their positions as copies × probes."""
+    grouped = spots.group_by("column").agg(pl.col("position").sort(), copies=pl.len())
+    return [
+        (
+            alike["column"].to_numpy().astype(np.intp),
+            alike["position"].list.to_array(alike["copies"][0]).to_numpy().T.astype(np.intp),
+        )
+        for alike in grouped.sort("column").partition_by("copies")
+    ]
 
 
 def _average(copies: np.ndarray, average: str) -> np.ndarray:

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 import polars as pl
 
+from .loess import dot
 from .quantiles import column_medians
 
 MOST_NEIGHBOURS = 20_000  # past this many arrays, the nearest is not sought
@@ -13,9 +14,9 @@ _BLOCK = 1024
 
 def copies(values: np.ndarray, samples: pl.Series) -> pl.Series:
     """For each array, the first with exactly its values; NULL if that is itself."""
-    first: dict[bytes, str] = {}
+    first: dict[bytes, str] = {}  # by a digest in which every NaN is infinity
     found = [
-        first.setdefault(hashlib.sha256(np.nan_to_num(row, nan=np.inf)).digest(), sample)
+        first.setdefault(hashlib.sha256(np.fmin(row, np.inf)).digest(), sample)
         for row, sample in zip(values, samples, strict=True)
     ]
     return pl.Series(
@@ -43,7 +44,8 @@ def agreement(values: np.ndarray, samples: pl.Series, groups: pl.Series) -> pl.D
 def _unit(row: np.ndarray) -> np.ndarray:
     """Centred and of length one, so that a dot product is a correlation."""
     centred = row - row.mean()
-    return centred / (np.linalg.norm(centred) or 1)
+    centred /= dot(centred, centred) ** 0.5 or 1
+    return centred
 
 
 def _with_replicates(units: np.ndarray, groups: pl.Series) -> np.ndarray:
@@ -52,7 +54,7 @@ def _with_replicates(units: np.ndarray, groups: pl.Series) -> np.ndarray:
     for rows in members["index"].to_list():
         total = units[rows].sum(axis=0, dtype=float)
         for row in rows if len(rows) > 1 else ():
-            found[row] = units[row] @ _unit(total - units[row])
+            found[row] = dot(units[row], _unit(total - units[row]))
     return found
 
 

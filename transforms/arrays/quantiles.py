@@ -7,6 +7,7 @@ from os import cpu_count
 import numpy as np
 
 _BLOCK_CELLS = 1 << 17  # one block stays in the processor's cache
+_LARGEST_FLOAT_BITS = np.array(np.finfo(float).max).view(np.int64)  # sorts last, faster than NaN
 
 
 def in_blocks(work: Callable[[slice], object], count: int, cells_each: int) -> None:
@@ -23,8 +24,7 @@ def quantiles(values: np.ndarray, points: int) -> np.ndarray:
 
     def work(rows: slice) -> None:
         for row, ordered in zip(found[rows], np.sort(values[rows]), strict=True):
-            known = ordered[: np.searchsorted(ordered, np.nan)]
-            row[:] = _at(known, np.linspace(0, 1, points)) if len(known) != points else known
+            row[:] = _stretched(ordered[: np.searchsorted(ordered, np.nan)], points)
 
     in_blocks(work, arrays, probes)
     return found
@@ -51,54 +51,78 @@ def fit_template(values: np.ndarray, *, average: str = "median") -> np.ndarray:
 
     An array with masked probes is first interpolated onto all the ranks, as limma does.
     """
-    ranked = quantiles(values, values.shape[1])
+    return _over_arrays(quantiles(values, values.shape[1]), average)
+
+
+def quantile_normalize(
+    values: np.ndarray, template: np.ndarray | None = None, *, average: str = "median"
+) -> np.ndarray:
+    """Give each value the template's at its rank, in place. Ties take their average rank.
+
+    Returns the template. If none is given it is that of `fit_template`, from the same one sort.
+    """
+    orders, rises = np.empty(values.shape, np.int64), np.empty(values.shape, bool)
+    unmasked = np.empty(len(values), int)
+
+    def sort(rows: slice) -> None:
+        for array in range(len(values))[rows]:
+            ordered = _sort(values[array], orders[array])
+            unmasked[array] = len(ordered)
+            np.not_equal(ordered[1:], ordered[:-1], out=rises[array, 1 : len(ordered)])
+            values[array] = _stretched(ordered, values.shape[1])
+
+    in_blocks(sort, *values.shape)
+    fitted = _over_arrays(values, average) if template is None else template
+
+    def restore(rows: slice) -> None:
+        for row, order, rise, known in zip(
+            values[rows], orders[rows], rises[rows], unmasked[rows], strict=True
+        ):
+            row[order[:known]] = _at_ranks(fitted, rise[1:known])
+            row[order[known:]] = np.nan
+
+    in_blocks(restore, *values.shape)
+    return fitted
+
+
+def _over_arrays(ranked: np.ndarray, average: str) -> np.ndarray:
     return column_medians(ranked) if average == "median" else ranked.mean(axis=0)
 
 
-def apply_template(values: np.ndarray, template: np.ndarray) -> None:
-    """Give each value the template's at its rank, in place. Ties take their average rank."""
+def _sort(row: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """A row's unmasked values, sorted. Fills `order` with their places, then the masked ones'.
 
-    def work(rows: slice) -> None:
-        for row in values[rows]:
-            is_masked = np.isnan(row)
-            if is_masked.any():  # left in, NaN would keep NumPy from its fast sort
-                row[~is_masked] = _ranked_onto(row[~is_masked], template)
-            else:
-                row[:] = _ranked_onto(row, template)
-
-    in_blocks(work, *values.shape)
-
-
-def _ranked_onto(row: np.ndarray, template: np.ndarray) -> np.ndarray:
-    order, ordered = _sorted(row)
-    rises = ordered[1:] != ordered[:-1]
-    if len(row) != len(template) or not rises.all():
-        edges = np.flatnonzero(np.concatenate([[True], rises, [True]]))
-        ranks = (edges[:-1] + edges[1:] - 1) / 2
-        template = np.repeat(_at(template, ranks / max(len(row) - 1, 1)), np.diff(edges))
-    ordered[order] = template
+    Each value carries its place in its last bits through a plain sort, which takes about half the
+    time of np.argsort. Values that differ only in those bits are then sorted again.
+    """
+    place_bits, masked = (1 << len(row).bit_length()) - 1, np.flatnonzero(np.isnan(row))
+    np.bitwise_and(row.view(np.int64), ~place_bits, out=order)
+    order[masked] = _LARGEST_FLOAT_BITS & ~place_bits
+    order |= np.arange(len(row), dtype=np.int32)
+    order.view(np.float64).sort()
+    order &= place_bits
+    ordered = row.take(order[: len(row) - len(masked)], mode="clip")
+    if (ordered[1:] < ordered[:-1]).any():
+        leading = ordered.view(np.int64) & ~place_bits
+        close = np.flatnonzero(leading[1:] == leading[:-1])
+        ranks = np.union1d(close, close + 1)
+        mended = ranks[np.argsort(ordered[ranks])]
+        order[ranks], ordered[ranks] = order[mended], ordered[mended]
     return ordered
 
 
-def _sorted(row: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order that sorts a row, and its sorted values, in about half the time of np.argsort.
+def _at_ranks(template: np.ndarray, rises: np.ndarray) -> np.ndarray:
+    """The template at the ranks of sorted values, given which are above the one before."""
+    if rises.all():
+        return _stretched(template, len(rises) + 1)
+    edges = np.flatnonzero(np.concatenate([[True], rises, [True]]))
+    ranks = (edges[:-1] + edges[1:] - 1) / 2
+    return np.repeat(_at(template, ranks / len(rises)), np.diff(edges))
 
-    Each value carries its index in its last bits through a plain sort. Values that differ only in
-    those bits may come out swapped, and are sorted again.
-    """
-    index_bits = (1 << len(row).bit_length()) - 1
-    keys = row.view(np.int64) & ~index_bits
-    keys |= np.arange(len(row))
-    keys.view(np.float64).sort()
-    keys &= index_bits
-    order, ordered = keys, row.take(keys, mode="clip")
-    if (ordered[1:] < ordered[:-1]).any():
-        leading = ordered.view(np.int64) & ~index_bits
-        close = np.flatnonzero(leading[1:] == leading[:-1])
-        places = np.union1d(close, close + 1)
-        mended = places[np.argsort(ordered[places])]
-        order[places], ordered[places] = order[mended], ordered[mended]
-    return order, ordered
+
+def _stretched(ordered: np.ndarray, points: int) -> np.ndarray:
+    """Sorted values at this many even steps from the first to the last."""
+    return ordered if len(ordered) == points else _at(ordered, np.linspace(0, 1, points))
 
 
 def _at(ordered: np.ndarray, shares: np.ndarray) -> np.ndarray:

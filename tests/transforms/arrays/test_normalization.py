@@ -6,12 +6,12 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose
 
 from microprint.transforms.arrays.loess import loess
-from microprint.transforms.arrays.normalization import fit_baseline, normalize
+from microprint.transforms.arrays.normalization import normalize
 
 
 def normalized(values, method="quantile", average="median"):
     values = values.copy()
-    normalize(values, fit_baseline(values, average=average), method)
+    normalize(values, method, average=average)
     return values
 
 
@@ -39,6 +39,8 @@ def test_quantiles_match_a_naive_twin(values):
     values[:, :2] = np.nan_to_num(values[:, :2])
     grid = np.linspace(0, 1, values.shape[1])
     template = np.median([np.nanquantile(row, grid) for row in values], axis=0)
+    for method in ("quantile", "none"):
+        assert_allclose(normalize(values.copy(), method).template, template, atol=1e-12)
     for row, found in zip(values, normalized(values), strict=True):
         ranks = np.array([(row < v).sum() + ((row == v).sum() - 1) / 2 for v in row])
         expected = np.interp(ranks / (np.isfinite(row).sum() - 1), grid, template)
