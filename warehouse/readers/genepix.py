@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from .grid import Grid, Row
 from .scans import FULL_SCALE, Channel, Scan, SpotTable
-from .text import read_text
+from .text import decode, read_bytes
 
 WORST_GOOD_FLAG = -50  # "not found" is a faint spot; -75 is absent and -100 is bad
 _SATURATED_PERCENT = 50  # of a spot's pixels
 _MOST_BYTES_TOGETHER = 1 << 27  # once unpacked
 _FOREGROUND = re.compile(r"f(\d+)(?:median|mean)")
 _RECORDS = {"scanner": "scanner", "pmtgain": "pmt_gain", "barcode": "barcode"}
-_AS_SCANNED = re.compile(rb'(?P<records>ATF\b(?:.*\n){1,200}?)(?P<header>"?Block"?\t.*\n)')
+_AS_SCANNED = re.compile(rb'ATF\b(.*\n){1,200}?"?Block"?\t.*\n')  # down to the header
+_LINE_END, _BEYOND_ASCII = ord("\n"), 128
 
 
 def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
@@ -44,30 +45,38 @@ def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> li
     None unless the files are as GenePix saves them: one header for all, then a spot a line.
     An error may name the wrong file and line, which reading the files one by one puts right.
     """
-    starts, size = [], 0
+    files, size = [], 0
     for path in paths:
-        start = _AS_SCANNED.match(text := read_text(path, "intensities"))
-        if not start or not text.endswith(b"\n") or start.end() == len(text):
+        size += len(content := read_bytes(path))
+        if size > _MOST_BYTES_TOGETHER or not (parts := _as_scanned(path, content)):
             return None
-        starts.append(start)
-        if (size := size + len(text)) > _MOST_BYTES_TOGETHER:
-            return None
-    if len({start["header"] for start in starts}) > 1:
+        files.append(parts)
+    records, headers, bodies = zip(*files, strict=True)
+    if len(set(headers)) > 1:
         return None
-    bodies = [np.frombuffer(start.string, np.uint8, offset=start.end()) for start in starts]
-    edges = [0, *accumulate(int(np.count_nonzero(body == ord("\n"))) for body in bodies)]
-    grid = Grid(paths[0], text=b"".join([starts[0]["header"], *(body.data for body in bodies)]))
+    edges = [0, *accumulate(int(np.count_nonzero(body == _LINE_END)) for body in bodies)]
+    grid = Grid(paths[0], text=b"".join([headers[0], b"\n", *bodies]))
     whole = read_genepix(grid, probe_column)
     if whole is None or whole.layout.height != edges[-1]:
         return None
     return [
-        replace(
-            whole.part(slice(first, stop)),
-            path=path,
-            attributes=_settings(grid.rows(start["records"], grid.separator)),
-        )
-        for path, start, first, stop in zip(paths, starts, edges[:-1], edges[1:], strict=True)
+        replace(whole.part(slice(*spots)), path=path, attributes=_settings(grid.rows(above, "\t")))
+        for path, spots, above in zip(paths, pairwise(edges), records, strict=True)
     ]
+
+
+def _as_scanned(path: Path, content: bytes) -> tuple[bytes, bytes, np.ndarray] | None:
+    """A file's records, its header, and the bytes of its spots, if those are whole lines of ASCII.
+
+    They then need no decoding, as the table reader takes Windows' line ends too.
+    """
+    if not (head := _AS_SCANNED.match(content)):
+        return None
+    body = np.frombuffer(content, np.uint8, offset=head.end())
+    if not body.size or body[-1] != _LINE_END or body.max() >= _BEYOND_ASCII:
+        return None
+    records, header, _ = decode(path, head[0]).rsplit(b"\n", 2)
+    return records, header, body
 
 
 def _wavelengths(row: Row) -> list[str]:

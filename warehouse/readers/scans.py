@@ -99,7 +99,7 @@ class SpotTable:
 
     def layout(self) -> pl.DataFrame:
         """`Scan.layout`."""
-        blank = pl.repeat(None, self.table.height, dtype=pl.String, eager=True)
+        blank = pl.Series(dtype=pl.String).clear(self.table.height)
         ids, names = (blank if c is None else self.table.text(c) for c in (self._id, self._name))
         is_control = np.zeros(self.table.height, bool)
         if self._control is not None:

@@ -209,7 +209,8 @@ def many_scans(gpr):
     for n in range(8):
         spots = [(f"q{p}" if n in (1, 2) else p, f + n, b, -100 * (n == 3)) for p, f, b in SPOTS]
         path = gpr(f"a{n}.gpr", spots[: 2 if n == 2 else 3], green=[n + 5, 6, 7])
-        path.write_text(path.read_text().replace("Type=GenePix Results 3", f"Barcode=0{n}"))
+        text = path.read_text().replace("Type=GenePix Results 3", f"Barcode=µ{n}")
+        path.write_text(text, "cp1252" if n % 3 else "utf-8", newline="\r\n" if n % 2 else "\n")
         paths.append(path)
     return paths
 
@@ -227,11 +228,11 @@ def test_files_read_together_give_what_they_give_alone(cli, gpr):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("401", "high", "a1.gpr, line 6"), ("\t100\t7\t100\n", "", "a1.gpr, line 7")],
+    [(b"401", b"high", "a1.gpr, line 6"), (b"\t100\t7\t100\r\n", b"", "a1.gpr, line 7")],
 )
 def test_a_fault_among_many_files_is_placed_in_its_own(cli, gpr, old, new, cause):
     paths = many_scans(gpr)
-    paths[1].write_text(paths[1].read_text().replace(old, new))
+    paths[1].write_bytes(paths[1].read_bytes().replace(old, new))
     assert cause in cli.fails("ingest", "intensities", "d", *paths)
 
 
