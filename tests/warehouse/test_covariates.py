@@ -23,7 +23,7 @@ def read(request, write):
         rows = zip(*rows, strict=True) if request.param == "rows" else rows
         path = write("t.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
         table = matrix_table(Grid(path, "profiles"))
-        return read_matrix(table, samples_in=request.param, missing=[""], numbered=True, **options)
+        return read_matrix(table, samples_in=request.param, missing=[""], abundances=True, **options)
 
     return read_table
 

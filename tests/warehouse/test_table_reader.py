@@ -50,7 +50,7 @@ SPELLINGS = {
 
 def read(path, samples_in=None, **options):
     table = Table(Grid(path, "profiles"))
-    return read_matrix(table, samples_in=samples_in, missing=[""], numbered=True, **options)
+    return read_matrix(table, samples_in=samples_in, missing=[""], abundances=True, **options)
 
 
 def assert_is_clean(matrix):

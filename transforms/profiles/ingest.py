@@ -14,11 +14,10 @@ from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
 from ...warehouse.readers.file_names import uncompressed_name
 from ...warehouse.readers.grid import Grid
-from ...warehouse.readers.matrix import read_matrix
+from ...warehouse.readers.matrix import matrix_table, read_matrix
 from ...warehouse.readers.peak_layouts import peak_rows
 from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, sample_peaks
 from ...warehouse.readers.spreadsheet import is_workbook
-from ...warehouse.readers.table import Table
 from ...warehouse.readers.text import decode, read_bytes
 from ...warehouse.store import Warehouse
 from ..traces import standards
@@ -54,13 +53,16 @@ def ingest_profiles(
     def read(group: list[Path]) -> Iterator[Batch]:
         tables = []
         for path in group:
-            found = _read_file(path, standard, options)
-            if isinstance(found, pl.DataFrame):
-                tables.append(found)
-                continue
-            if "trace_quality" in found.tables and found.samples.is_empty():
-                unsized.append(path)
-            yield found
+            source = _opened(path)
+            if isinstance(source, abif.Trace):
+                yield (batch := _trace(path, source, standard, options))
+                if batch.samples.is_empty():
+                    unsized.append(path)
+            elif (rows := peak_rows(source, options.sample_columns)) is not None:
+                tables.append(rows)
+            else:
+                yield from _abundances(source, options)
+            del source  # its text may be large
         yield from sample_peaks(tables, options.marker, options.dyes)
 
     run = ingest_data(
@@ -80,18 +82,11 @@ def ingest_profiles(
         )
 
 
-def _read_file(
-    path: Path, standard: Standard | None, options: ProfileOptions
-) -> Batch | pl.DataFrame:
-    """The samples of a trace or a matrix, or the rows of a peak table."""
+def _opened(path: Path) -> abif.Trace | Grid:
     content = None if is_workbook(path) else read_bytes(path)
     if content and content.startswith(abif.MAGIC):
-        return _trace(path, abif.read_trace(path, content), standard, options)
-    text = content and decode(path, content, "profiles")
-    del content
-    grid = Grid(path, text=text)
-    rows = peak_rows(grid, options.sample_columns)
-    return _abundances(grid, options) if rows is None else rows
+        return abif.read_trace(path, content)
+    return Grid(path, text=content and decode(path, content, "profiles"))
 
 
 def _trace(
@@ -113,14 +108,14 @@ def _trace(
     return Batch(batch.samples, {**batch.tables, **quality}, attributes)
 
 
-def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
+def _abundances(grid: Grid, options: ProfileOptions) -> Iterator[Batch]:
     """A matrix in which a blank cell is zero, and a sample that is all blank was never run."""
     matrix = read_matrix(
-        Table(grid),
+        matrix_table(grid),
         samples_in=options.samples_in,
         missing=[""],
         descriptive=options.descriptive,
-        numbered=True,
+        abundances=True,
         dates=options.dates,
     )
     for row, column in np.argwhere(matrix.values < 0)[:1]:
@@ -137,8 +132,9 @@ def _abundances(grid: Grid, options: ProfileOptions) -> Batch:
         matrix, samples=samples, values=np.nan_to_num(matrix.values[was_run], copy=False)
     )
     marker = options.marker or DEFAULT_MARKER
-    return Batch(
-        pl.DataFrame({"sample": samples, "marker": marker, "path": str(grid.path)}),
-        {"measurements": matrix.long(marker)},
-        matrix.attributes.filter(pl.col("sample").is_in(samples)),
-    )
+    for part in matrix.parts():
+        yield Batch(
+            pl.DataFrame({"sample": samples[part], "marker": marker, "path": str(grid.path)}),
+            {"measurements": matrix.long(marker, part)},
+            matrix.attributes.filter(pl.col("sample").is_in(samples[part])),
+        )

@@ -99,14 +99,14 @@ def read_matrix(
     missing: Collection[str],
     descriptive: Sequence[str] | None = None,
     by_name: bool = True,
-    numbered: bool = False,
+    abundances: bool = False,
     dates: str | None = None,
 ) -> Matrix:
     """Read a matrix whose samples are in "rows" or "columns" (None: as its corner cell says).
 
     Text describes samples or features. So do the numbers that `descriptive` lists and, if
     `by_name`, those that descriptive.py knows. Without a list, so do measurements that stand out
-    among `numbered` abundances.
+    among `abundances`.
     """
     corner = _corner(table)
     cells = _read_cells(table, corner, missing)
@@ -123,7 +123,7 @@ def read_matrix(
     if by_name:
         candidates = list(compress(names, is_feature))
         is_feature[is_feature] = ~describes_samples(candidates, in_columns=in_rows)
-    if numbered and descriptive is None and rows.any() and columns.any():
+    if abundances and descriptive is None and rows.any() and columns.any():
         values = cells.among(rows, columns)
         is_feature[is_feature] = ~covariates(table.grid, names, is_feature, values, in_rows=in_rows)
     if cells.is_text.any():

@@ -111,7 +111,10 @@ class Table:
         if self._is_typed and all(map(self.is_plain, columns)):
             cells = [self._cells[column] for column in columns]
             if "" in missing or not any(series.has_nulls() for series in cells):
-                return np.array([series.to_numpy() for series in cells]).T
+                values = np.empty((len(cells), self.height))
+                for row, series in zip(values, cells, strict=True):
+                    row[:] = series.to_numpy()
+                return values.T
         values, is_text = self.parse(columns, missing=missing)
         self.refuse_text(is_text, columns)
         return values
