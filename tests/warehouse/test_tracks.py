@@ -115,6 +115,12 @@ def test_values_too_far_out_are_no_logarithms(cli, write):
         assert "too far" in cli.fails("ingest", "tracks", "d", path, "--scale", "log")
 
 
+def test_runs_too_long_to_bin_are_refused(cli, write):
+    cli("ingest", "tracks", "d", write("a.bg", "c\t0\t10\t-1.5\nc\t10\t2000000000\t3.5\n"))
+    cli("ingest", "annotation", "d", write("a.csv", "chr,start,end,strand\nc,5,50,+\n"))
+    assert "the limit is 60,000,000" in cli.fails("transcripts", "d")
+
+
 def test_tiles_are_probes_and_scattered_reads_are_coverage(cli, write):
     rng = np.random.default_rng(0)
     layouts = {"reads": rng.geometric(0.02, 200) + 1, "tiles": rng.integers(10, 25, 200)}

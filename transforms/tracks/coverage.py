@@ -11,6 +11,7 @@ from .layout import BIN, Layout, along_chains
 from .signals import Signals
 
 JUDGED_RUNS = 10_000  # of each sample, whose starts show the bins that it was written in
+JUDGED_TOGETHER = 20  # runs, since a sequence's last bin breaks the pattern
 WIDEST_BIN = 200  # bases
 
 
@@ -28,12 +29,10 @@ def one_read(values: np.ndarray) -> float:
 
 
 def source_bin(starts: np.ndarray) -> int:
-    """Return the width of the bins that runs with these `starts` were written in: 1 for none.
-
-    Runs are judged twenty at a time, since a sequence's last bin breaks the pattern.
-    """
+    """Return the width of the bins that runs with these `starts` were written in: 1 for none."""
     distances = np.diff(starts, prepend=0, append=0)
-    width = int(np.median(np.gcd.reduceat(distances, np.arange(0, len(distances), 20))))
+    groups = np.arange(0, len(distances), JUDGED_TOGETHER)
+    width = int(np.median(np.gcd.reduceat(distances, groups)))
     return width if 0 < width <= WIDEST_BIN else 1
 
 

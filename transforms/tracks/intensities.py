@@ -24,22 +24,26 @@ def align(
     for array in arrays:
         if not design.equals(array.drop("value")):
             design = array.drop("value")
-            spans = layout.spans_of(design)
-            designs.append((at := middles(spans), []))
-            spots = design.select(
-                pl.col("copies").fill_null(1), at=at, first=spans[:, 0], last=spans[:, 1]
-            )
+            spots = _placed(layout, design)
+            designs.append((spots["at"].to_numpy(), []))
             probes = pl.concat([probes, spots], how="diagonal")
             probes = probes[np.unique(probes["at"].to_numpy(), return_index=True)[1]]
         designs[-1][1].append(array["value"].to_numpy())
     columns = []
-    for at, spots in designs:
+    for at, its_arrays in designs:
         probe = np.searchsorted(probes["at"].to_numpy(), at)
-        columns += [_probe_means(values, probe, probes.height) for values in spots]
+        columns += [_probe_means(values, probe, probes.height) for values in its_arrays]
     values = np.array(columns)
     measured = np.flatnonzero(np.isfinite(values).any(axis=0))
     probes, values = probes[measured], values.take(measured, axis=1)
     return probes.select("first", "last").to_numpy(), probes["copies"].to_numpy(), values.T
+
+
+def _placed(layout: Layout, design: pl.DataFrame) -> pl.DataFrame:
+    """Return each spot's copies, its span of the axis, and the base that it centres on."""
+    spans = layout.spans_of(design)
+    copies = pl.col("copies").fill_null(1)
+    return design.select(copies, first=spans[:, 0], last=spans[:, 1], at=middles(spans))
 
 
 def _probe_means(values: np.ndarray, probe: np.ndarray, size: int) -> np.ndarray:

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.svm import SVR
 
 from microprint.transforms.tracks import reference, spans
-from microprint.transforms.tracks.coverage import one_read
-from microprint.transforms.tracks.intensities import single_copy
+from microprint.transforms.tracks.coverage import from_coverage, one_read
+from microprint.transforms.tracks.intensities import align, single_copy
 from microprint.transforms.tracks.layout import Layout
 from microprint.transforms.tracks.names import Replicon, match_names
 from microprint.transforms.tracks.snr import snr
@@ -115,6 +117,59 @@ def test_layout_places_and_locates(circular):
     bases = np.concatenate([np.arange(1, length + 1) for length in layout.chains["length"]])
     layout.orient(bases)
     assert bases[placed[:, 0]].tolist() == [101, 300, 901, 47 if circular else 990]
+
+
+def circle_and_plasmid():
+    sequences = pl.DataFrame({"sequence": ["a", "b"], "length": [503, 47], "circular": True})
+    layout = Layout(sequences, ["+", "-"])
+    layout.chains = layout.chains.with_columns(cut=pl.Series([120, 120, 0, 0]))
+    return layout
+
+
+def test_facing_spans_are_the_same_bases_of_the_other_strand():
+    layout = circle_and_plasmid()
+    ours = spans.chop(layout.spans, 7)
+    here, there = layout.locate(ours), layout.locate(layout.facing(ours))
+    assert here.drop("strand").equals(there.drop("strand"))
+    assert (here["strand"] != there["strand"]).all()
+
+
+def test_coverage_matches_adding_base_by_base():
+    layout, rng = circle_and_plasmid(), np.random.default_rng(0)
+    samples, depths = [], np.zeros((2, layout.size))
+    for depth in depths:
+        rows = []
+        for chain, length in enumerate(layout.chains["length"]):
+            edges = np.unique(rng.integers(0, length + 1, length // 3)).tolist()
+            rows += [(chain, a + 1, b, rng.integers(1, 4)) for a, b in pairwise(edges)]
+        runs = pl.DataFrame(rows, ["chain", "start_pos", "end_pos", "value"], orient="row")
+        types = {"chain": pl.UInt32, "start_pos": pl.Int32, "end_pos": pl.Int32}
+        samples.append(runs.cast(types | {"value": pl.Float32}).reverse())
+        bases = runs.with_columns(start_pos=pl.int_ranges("start_pos", pl.col("end_pos") + 1))
+        bases = bases.explode("start_pos").with_columns(end_pos="start_pos")
+        depth[layout.spans_of(bases)[:, 0]] = bases["value"]
+    signals = from_coverage(layout, samples)
+    binned = [depths[:, first:last].mean(axis=1) for first, last in signals.probes]
+    assert np.allclose(signals.raw, np.log2(1 + np.array(binned)), atol=1e-5)
+    assert np.allclose(signals.bases, np.log2(1 + depths.sum(axis=0)), atol=1e-5)
+    assert (layout.locate(signals.probes)["start_pos"] % 10 == 1).all()
+
+
+def test_arrays_of_unlike_designs_meet_at_their_probes_centres():
+    def array(*rows):
+        spots = pl.DataFrame(rows, ["start_pos", "end_pos", "value"], orient="row")
+        return spots.with_columns(chain=2, copies=pl.lit(None, pl.Int32))
+
+    arrays = [
+        array((1, 5, 1.0), (2, 4, 2.0), (11, 15, 3.0), (31, 35, None)),
+        array((1, 5, None), (2, 4, 4.0), (11, 15, None), (31, 35, None)),
+        array((11, 15, 5.0), (21, 25, 6.0)),
+    ]
+    layout = circle_and_plasmid()
+    probes, copies, values = align(layout, arrays)
+    assert layout.locate(probes)["start_pos"].to_list() == [1, 11, 21]
+    assert copies.tolist() == [1, 1, 1]
+    np.testing.assert_equal(values, [[1.5, 4, np.nan], [3, np.nan, 5], [np.nan, np.nan, 6]])
 
 
 def replicons(*rows):
