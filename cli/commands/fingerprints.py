@@ -160,6 +160,12 @@ def cluster(
     references: Annotated[
         bool, typer.Option(help="Add the dataset's reference sequences, and name the clones.")
     ] = True,
+    min_support: Annotated[
+        float,
+        typer.Option(
+            min=0.5, max=1, help="Name a clone at the lowest rank with more support than this."
+        ),
+    ] = 0.6,
     max_distance: Annotated[
         float, typer.Option(min=0, max=1, help="Name no clone after references farther than this.")
     ] = 0.25,
@@ -186,6 +192,7 @@ def cluster(
                 cut=cut,
                 library=library,
                 references=references,
+                min_support=min_support,
                 max_distance=max_distance,
                 name=name,
             )

@@ -43,8 +43,17 @@ def print_method_scores(warehouse: Warehouse, run: Run) -> None:
     print(
         f"\nTies alone: the controls' true tree, with its ties in other orders, averages agree "
         f"{ties['agree']:.1f} and symdiff {ties['symdiff']:.1f}."
-        f"\nUse --method {scores.filter('recommended')['method'][0]}: "
-        "it makes the most right calls on controls that were left out."
+        f"\n{recommendation(warehouse, run)}"
+    )
+
+
+def recommendation(warehouse: Warehouse, run: Run) -> str:
+    """The method that a run of `compare-calls` chose, and by how much it leads the next."""
+    ranked = warehouse.rows(sql_file(__file__, "right_calls"), [run])
+    (best, most, spots), (second, fewer, _) = ranked[:2]
+    return (
+        f"Use --method {best}. Of {spots:,} control spots, each left out in turn, it calls "
+        f"{most:,} right; the next method, {second}, calls {fewer:,}."
     )
 
 
@@ -56,18 +65,27 @@ def print_clusters(warehouse: Warehouse, run: Run) -> None:
         " ORDER BY clones DESC, group_id",
         [run],
     )
-    besides = ", besides any of references alone" if "reference" in roles else ""
+    members = "samples" if "sample" in roles else "clones"
     print(
         f"A tree of {', '.join(count(n, role) for role, n in roles.items())}. At a distance of "
-        f"{run.parameters['cut']:g} they fall into {count(groups.height, 'group')}{besides}. "
-        "The largest:\n"
+        f"{run.parameters['cut']:g} the {members} fall into {count(groups.height, 'group')}"
+        f"{'. The largest' if groups.height > SHOWN_GROUPS else ''}:\n"
     )
-    _print_groups(warehouse, run, groups, "samples" if "sample" in roles else "clones")
-    query = "SELECT rank, count(*) FROM identifications GROUP BY rank ORDER BY 2 DESC, rank"
-    if ranks := warehouse.rows(query, [run]):
-        named = ", ".join(f"{clones:,} to {rank or 'no rank'}" for rank, clones in ranks)
-        print(f"\nClones named by their nearest known sequences: {named}.")
+    _print_groups(warehouse, run, groups, members)
+    if named := named_by_rank(warehouse, run):
+        print(f"\n{named}")
     note(f"For Newick and NEXUS files: microprint export DIR --run {run.name}")
+
+
+def named_by_rank(warehouse: Warehouse, run: Run) -> str:
+    """How far a run of `cluster` named its clones, as a sentence; empty with no known sequences."""
+    query = """
+        SELECT rank, count(*) FROM identifications GROUP BY rank
+        ORDER BY max(len(string_split(lineage, ';'))) DESC NULLS LAST, rank
+    """
+    ranks = warehouse.rows(query, [run])
+    counts = (f"{n:,} to {rank}" if rank else f"{n:,} not at all" for rank, n in ranks)
+    return f"Clones named by the known sequences: {', '.join(counts)}." if ranks else ""
 
 
 def print_agreement(warehouse: Warehouse, run: Run) -> None:
@@ -85,7 +103,10 @@ def _print_groups(warehouse: Warehouse, run: Run, groups: pl.DataFrame, members:
         "SELECT group_id, library, clones FROM group_counts WHERE library NOT NULL", [run]
     )
     cells = {(group, library): clones for group, library, clones in counts}
-    libraries = sorted({library for _, library in cells})[:SHOWN_LIBRARIES]
+    libraries = sorted({library for _, library in cells})
+    if len(libraries) > SHOWN_LIBRARIES:
+        note(f"The table group_counts has the counts for all {len(libraries):,} libraries.")
+        libraries = []
     shown = groups.head(SHOWN_GROUPS)
     shown = shown if shown["taxon"].count() else shown.drop("taxon")
     print_table(

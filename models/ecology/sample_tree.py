@@ -34,7 +34,7 @@ def cluster_samples(
         distances = load_distances(warehouse, ecology, distance, names["sample"])
         leaves = names.with_columns(role=pl.lit("sample"))
         groups = write_tree(draft, cluster_distances(distances), leaves, cut=cut)
-        write_groups(draft, leaves.with_columns(group_id=groups), counted_by, {})
+        write_groups(draft, leaves.with_columns(group_id=groups), counted_by, known=(), names={})
 
     plan = Plan(
         kind="cluster",

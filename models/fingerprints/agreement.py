@@ -130,14 +130,8 @@ def _assign(gain: np.ndarray) -> np.ndarray:
     """The Hungarian method, with no more rows than columns. Return each column's row, or −1."""
     rows, columns = gain.shape
     work = np.zeros((6, columns + 1), np.int64)  # the extra column is where each path starts
-    owner, price, profit, slack, came_from, seen = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
+    owner, price, profit = work[0], work[1], work[2]
+    slack, came_from, seen = work[3], work[4], work[5]
     owner[:] = -1
     for row in range(rows):
         column, owner[columns] = columns, row

@@ -30,7 +30,9 @@ def fit(z: np.ndarray, positive: np.ndarray, options: CallOptions) -> Rule:
     n0, n1 = (over_folds(np.ones(len(z)), member) for member in (~positive, positive))
     # Equal priors multiply the odds at the controls' frequencies by this.
     reweight = n0 / n1 if options.priors == "equal" else np.ones_like(n0)
-    if options.method == "threshold":
+    # Saturated positives beside blank negatives leave no spread to fit a density to.
+    is_flat = not (np.ptp(z[positive]) or np.ptp(z[~positive]))
+    if options.method == "threshold" or (is_flat and options.method not in ("tree", "exponential")):
         return _threshold(z, positive)
     if options.method == "tree":
         return _tree(z, positive, reweight, options)

@@ -41,7 +41,7 @@ def compare_trees(
         unshared = sorted(a.leaves.keys() ^ b.leaves.keys())
         if not names or (unshared and not shared):
             remedy = "--shared compares the rest." if names else "They have no leaf in common."
-            raise UserError(f"{_only_in(first, a, b)} {_only_in(second, b, a)} {remedy}")
+            raise UserError(f"{_only_in(first, a, b)}{_only_in(second, b, a)}{remedy}")
         require_comparable(len(names))
         found = compare(*(_topology(tree, names, collapse) for tree in (a, b)), rooted=rooted)
         agrees = np.isin(np.arange(len(names)), found.agreeing).tolist() + [None] * len(unshared)
@@ -96,7 +96,8 @@ def _spelled_as(tree: NamedTree, other: NamedTree) -> NamedTree:
 
 def _only_in(label: str, tree: NamedTree, other: NamedTree) -> str:
     extra = sorted(tree.leaves.keys() - other.leaves.keys())
-    return f"Only {label} has {count(len(extra), 'leaf', 'leaves')}: {some(extra)}."
+    leaves = count(len(extra), "leaf", "leaves")
+    return f"Only {label} has {leaves}: {some(extra)}. " if extra else ""
 
 
 def _topology(tree: NamedTree, names: list[str], collapse: bool) -> Tree:

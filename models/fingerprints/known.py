@@ -18,6 +18,7 @@ from ...warehouse.store import Run, Warehouse
 from .codes import N, from_floats
 
 _LARGEST_LOG = 64
+_ODDLY_NEGATIVE = 0.25  # share of the positive controls' spots
 
 _CURRENT_PROBES = (
     "SELECT name, arg_max(sequence, run_order) FROM probe_sequences JOIN runs USING (run)"
@@ -74,6 +75,11 @@ def load_experiment(warehouse: Warehouse, runs: Sequence[Run]) -> Experiment:
         raise UserError(
             f"The dataset {runs[0].dataset!r} has no controls. Add a 0/1 matrix with `ingest "
             "controls`; or use `ingest probes`, and `ingest sequences` with the clones' names."
+        )
+    if (intensities[truth == 1] < 0).sum() > _ODDLY_NEGATIVE * (truth == 1).sum():
+        note(
+            "Many positive controls have negative intensities, which count as 0. If these are "
+            "logarithms, ingest them again with --scale log."
         )
     return Experiment(clones, probes, intensities, truth)
 

@@ -151,8 +151,8 @@ CREATE TABLE tree_groups (
     group_id INTEGER NOT NULL,  -- The group
     clones INTEGER NOT NULL,  -- Its clones (or samples), controls included
     known INTEGER NOT NULL,  -- Its known sequences: references and sequenced controls
-    rank VARCHAR,  -- The lowest rank on which those agree
-    taxon VARCHAR,  -- Their taxon at that rank
+    rank VARCHAR,  -- The lowest rank at which over half of its clones have one name
+    taxon VARCHAR,  -- That name
     PRIMARY KEY (run, group_id)
 );
 
@@ -171,11 +171,13 @@ CREATE TABLE identifications (
     sample VARCHAR NOT NULL,  -- The clone
     distance DOUBLE NOT NULL,  -- Distance to its nearest known sequences
     nearest INTEGER NOT NULL,  -- How many are at that distance
-    rank VARCHAR,  -- The lowest rank on which they all agree; NULL if none, or if they are too far
-    taxon VARCHAR,  -- Their taxon at that rank
-    family VARCHAR,  -- Their family, if they agree on it
-    genus VARCHAR,  -- Their genus, if they agree on it
-    lineage VARCHAR,  -- Every taxon that they agree on, joined by semicolons
+    rank VARCHAR,  -- The lowest rank that has enough support; NULL if the clone has no name
+    taxon VARCHAR,  -- The clone's name: its taxon at that rank
+    family VARCHAR,  -- Its family, if it is named that far
+    genus VARCHAR,  -- Its genus, if it is named that far
+    lineage VARCHAR,  -- Every taxon down to its name, joined by semicolons
+    support DOUBLE CHECK (support BETWEEN 0 AND 1),  -- The taxon's share of the references' votes
+    nearest_taxon VARCHAR,  -- The lowest taxon on which its nearest known sequences all agree
     PRIMARY KEY (run, sample)
 );
 

@@ -180,6 +180,23 @@ def test_references_name_the_clones(cli, small, write):
     )
 
 
+def test_a_control_keeps_its_own_taxonomy(cli, small, write):
+    small()
+    cli("ingest", "probes", "d", write("p.txt", "a\tAAAACCCC\nb\tACACGCAC\nc\tGGATGGAT\n"))
+    names = {"c0": "Own", "r1": "Common", "r2": "Common", "r3": "Common"}
+    records = (f">{name};tax=d:B,g:{genus};\nGGATGGAT\n" for name, genus in names.items())
+    cli("ingest", "sequences", "d", write("r.fa", "".join(records)))
+    cli("call", "d", "--name", "k")
+    cli("cluster", "k", "--name", "t")
+    cli("cluster", "k", "--name", "sure", "--min-support", 0.9)
+    named = (
+        "SELECT taxon, nearest_taxon FROM identifications WHERE sample IN ('c0', 'c4') AND run ="
+    )
+    assert cli.sql(f"{named} 't' ORDER BY sample") == [("Own", "B"), ("Common", "B")]
+    assert cli.sql(f"{named} 'sure' ORDER BY sample") == [("Own", "B"), ("B", "B")]
+    assert cli.sql("SELECT taxon FROM tree_groups WHERE run = 't' AND known = 4") == [("Common",)]
+
+
 def test_the_latest_controls_count(cli, small, write):
     small()
     flipped = write("flipped.csv", table({"C0": "101"}, "ABC"))
@@ -205,6 +222,9 @@ def test_log_intensities_are_not_truncated(cli, write):
     cli("ingest", "controls", "d", write("controls.csv", table(TRUTH)))
     cli("call", "d")
     assert cli.value("SELECT count(*) FROM control_calls WHERE call = truth") == 36
+    cli("ingest", "intensities", "linear", write("z.csv", table(logs)), *MATRIX)
+    cli("ingest", "controls", "linear", write("controls.csv", table(TRUTH)))
+    assert "--scale log" in cli("call", "linear").err
 
 
 def test_names_stay_text_in_newick_and_nexus(cli, small, tmp_path):
@@ -254,6 +274,7 @@ def test_comparing_files(cli, write):
     a, b = write("a.nwk", "((a,b),(c,(d,e)),f);"), write("b.nwk", "(e,(d,(c,(a,(b,x)))));")
     message = cli.fails("compare-trees", a, b)
     assert "1 leaf: f." in message and "1 leaf: x." in message
+    assert cli.fails("compare-trees", a, write("c.nwk", "(a,b,c);")).count("Only") == 1
     assert "neither a file nor a run" in cli.fails("compare-trees", a, "nothing")
     for name, options, agree in (("r", [], 3), ("u", ["--unrooted"], 5)):
         cli("compare-trees", a, b, "--shared", "--name", name, *options)
@@ -289,4 +310,4 @@ def test_groups_without_references_show_no_taxon(cli, small):
     small()
     cli("call", "d", "--name", "k")
     shown = cli("cluster", "k").out
-    assert "4 groups. " in shown and "taxon" not in shown
+    assert "4 groups:" in shown and "taxon" not in shown

@@ -176,3 +176,11 @@ def test_doubtful_calls_can_be_left_as_n():
     found = call(z, truth, min_probability=0.9)
     doubtful = (found.probability > 0.1) & (found.probability < 0.9)
     assert doubtful.any() and ((found.calls == N) == doubtful).all()
+
+
+@pytest.mark.parametrize("method", ["normal", "gamma", "gamma-shared"])
+def test_saturated_and_blank_controls_call_the_spots_like_them(method):
+    z, truth = np.repeat([0.0, 255.0], 6), np.repeat([0, 1], 6)
+    found = call(z, truth, np.array([-3, 0, 120, 255]), method=method)
+    assert found.calls[12:].tolist() == [0, 0, N, 1]
+    assert (found.held_out[:12] == truth).all()

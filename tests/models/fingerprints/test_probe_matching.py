@@ -5,7 +5,6 @@ from Bio.Data.IUPACData import ambiguous_dna_values as BASES
 from Bio.Seq import reverse_complement
 
 from microprint.models.fingerprints.codes import N
-from microprint.models.fingerprints.identification import nearest_references
 from microprint.models.fingerprints.probe_matching import match_probes
 
 
@@ -40,14 +39,3 @@ def test_matches_the_naive_twin():
     expected = [[naive(sequence, probe) for probe in probes] for sequence in sequences]
     assert match_probes(sequences, probes).tolist() == expected
     assert set(np.ravel(expected)) == {0, 1, N}
-
-
-def test_the_taxon_is_what_all_nearest_references_agree_on():
-    references = np.array([[0, 0, 0, 0], [0, 0, 1, 1], [1, 1, 1, 1], [0, 0, 0, 0]])
-    lineages = [("B", "F", "g"), ("B", "F", "h"), ("A", "E", "g"), ()]
-    clones = np.array([[0, 0, 0, 0], [0, 0, 0, 1], [N, N, 1, 1]])
-    found = nearest_references(clones, references, lineages)
-    assert found.distance.tolist() == [0, 0.25, 0]
-    assert found.count.tolist() == [2, 3, 2]
-    assert found.depth.tolist() == [3, 2, 0]
-    assert found.listed[1, :4].tolist() == [0, 1, 3, -1]

@@ -1,4 +1,4 @@
-"""Name each clone after its nearest reference sequences."""
+"""Each fingerprint's nearest references, and how far their lineages agree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from ...transforms.compiled import compiled
 from .bits import distances_to, planes
 
-LISTED = 10  # nearest references kept for each fingerprint; all of them decide its taxon
+LISTED = 10  # nearest references kept for each fingerprint; all count for their shared taxon
 
 
 @dataclass(frozen=True)
