@@ -5,6 +5,7 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from ...warehouse.messages import count, some
+from ..commands.fingerprints_output import recommendation
 from .figures import (
     BLUE,
     COLOURS,
@@ -32,11 +33,10 @@ BASES = {
 
 def call(page: Page) -> None:
     page.title = "Fingerprint calls"
-    page.section("Intensities")
-    rules = page.frame(sql("probe_rules"))
+    page.section("Probes")
+    rules = page.table("Each probe's controls, thresholds and errors", sql("probe_rules"))
     _intensities(page, rules)
     page.section("Errors")
-    page.table("Each probe", sql("probe_rules"))
     page.table("Control spots by truth and call", sql("call_confusion"))
     figures = page.metrics()
     clones = page.row("SELECT count(DISTINCT sample) AS n FROM calls WHERE run = $run")["n"]
@@ -99,19 +99,14 @@ def compare_calls(page: Page) -> None:
         "Errors and trees",
         "Apparent figures score the controls that were fitted, and flatter every method. Each "
         "method's tree is compared with the tree of the true fingerprints: agree counts the leaves "
-        "of their largest common subtree, and symdiff the clades that only one has.",
+        "of their largest common subtree, and symdiff the clades that only one has. agd is the "
+        "leaves that disagree, plus a fraction for how far they moved.",
     )
-    scores = page.frame(sql("method_scores"))
+    scores = page.table("Each method", sql("method_scores"))
     _methods(page, scores)
-    page.table("Each method", sql("method_scores"))
     page.table("What ties alone do to the controls' true tree", sql("ties_alone"))
     page.table("Spots by truth and call", sql("call_confusion"))
-    best = scores.filter("recommended", basis="leave-one-out").row(0, named=True)
-    page.answer = (
-        f"Use the {best['method']} method: it makes the most right calls on controls that were "
-        f"left out, with {best['error'] or 0:.1%} of its calls wrong and {best['uncalled']:.1%} of "
-        "spots left as N."
-    )
+    page.answer = recommendation(page.warehouse, page.run)
 
 
 def _methods(page: Page, scores: pl.DataFrame) -> None:
@@ -124,7 +119,8 @@ def _methods(page: Page, scores: pl.DataFrame) -> None:
     caption = (
         "Each method's errors, its spots without a call, and its agreement with the true tree."
     )
-    grid = figure(page, "methods", caption, 3.2).subplots(1, len(panels), sharey=True)
+    made = figure(page, "methods", caption, 3.2)
+    grid = made.subplots(1, len(panels), sharey=True, gridspec_kw={"wspace": 0.08})
     for axes, (label, measure) in zip(grid, panels.items(), strict=True):
         for index, (basis, name) in enumerate(BASES.items()):
             if (rows := scores.filter(basis=basis)).height:

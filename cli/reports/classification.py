@@ -42,9 +42,9 @@ def held_out_accuracy(page: Page) -> str:
     label = page.run.parameters["label"]
     page.section("Accuracy", page.row(sql("evaluation"))["held_out"])
     overall = page.table("Overall, on held-out tests", sql("overall_metrics"))
-    classes = page.frame(sql("class_metrics"))
+    page.section("Classes")
+    classes = page.table("Each class, beside the overall baseline", sql("class_metrics"))
     _class_accuracy(page, classes)
-    page.table("Each class, beside the overall baseline", sql("class_metrics"))
     page.section("Confusion")
     _confusion(page, classes["class"], label)
     page.table("Mistakes, from the commonest", sql("mistakes"))

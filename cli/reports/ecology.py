@@ -86,7 +86,8 @@ def _diversity(page: Page, rows: pl.DataFrame, by: str | None) -> None:
 
 def _ordination(page: Page, scores: pl.DataFrame, by: str | None) -> float:
     """Plot each distance's first two axes. Return their share under Bray-Curtis."""
-    caption = "PCoA of each distance. Each point is a sample; --by marks them by an attribute."
+    advice = "" if by else " To mark them by an attribute, give --by."
+    caption = f"PCoA of each distance. Each point is a sample.{advice}"
     made = figure(page, "pcoa", caption, 5)
     grid = made.subplot_mosaic(
         [["bray_curtis", "jaccard"], ["bray_curtis", "hellinger"]], width_ratios=[2, 1]

@@ -95,7 +95,7 @@ def _missing_glyphs() -> Iterator[list[warnings.WarningMessage]]:
 def figure(page: Page, name: str, caption: str, height: float, width: float = WIDTH) -> Figure:
     """Add an empty figure to the page's section. `name` is the stem of its file."""
     made = Figure((width, height), layout="constrained")
-    page.show(Plot(name, caption, made))
+    page.sections[-1].plots.append(Plot(name, caption, made))
     return made
 
 

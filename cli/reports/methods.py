@@ -113,10 +113,14 @@ def _cluster(page: Page, run: Run) -> Iterator[str]:
         else "the share of mismatches among the probes that both clones have called"
     )
     yield f"A UPGMA tree was built on {distance}, and cut into groups at {given['cut']:g}."
-    if page.frame("SELECT 1 FROM identifications WHERE run = $run LIMIT 1", run=run.name).height:
+    if page.row("SELECT count(support) AS n FROM identifications WHERE run = $run", run=run.name)[
+        "n"
+    ]:
         yield (
-            "Each clone was named at the lowest rank on which its nearest known sequences agree, "
-            f"if they lay within {given['max_distance']:g}."
+            "Known sequences voted on each clone's name, with weights that fall with their "
+            "mismatches and were calibrated on the sequences themselves. A clone within "
+            f"{given['max_distance']:g} of one took the lowest taxon with over "
+            f"{given['min_support']:.0%} of the votes."
         )
 
 

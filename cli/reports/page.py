@@ -46,9 +46,16 @@ class Table:
 
 @dataclass
 class Section:
+    """Shown as its text, then its figures, then the tables that hold their numbers."""
+
     title: str
     text: str
-    blocks: list[Table | Plot] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.plots or self.tables)
 
 
 def sql(name: str) -> str:
@@ -72,7 +79,6 @@ class Page:
         self.warehouse, self.run, self.view = warehouse, run, view
         self.title, self.answer = run.name, ""
         self.sections: list[Section] = []
-        self.plots: list[Plot] = []
         self.lineage = _lineage(warehouse, run)
         self.visible = {*self.lineage, *attribute_runs(warehouse, run.dataset)}
         latest = {each.kind: each.name for each in self.lineage}
@@ -114,12 +120,8 @@ class Page:
                 list(zip(*map(_cells, columns), strict=True)),
                 frame.height,
             )
-            self.sections[-1].blocks.append(table)
+            self.sections[-1].tables.append(table)
         return frame
-
-    def show(self, plot: Plot) -> None:
-        self.plots.append(plot)
-        self.sections[-1].blocks.append(plot)
 
     def _complete(self, query: str, values: dict[str, Any]) -> str:
         known = self._values | values

@@ -34,15 +34,13 @@ def rank_features(page: Page) -> None:
         "Each training fold ranks the features itself. A size that is picked from this curve is "
         "optimistic, so the overall accuracy below repeats that choice inside each fold.",
     )
-    scores = page.frame(sql("panel_scores"))
+    scores = page.table("Each size", sql("panel_scores"))
     _panel_curve(page, scores)
-    page.table("Each size", sql("panel_scores"))
     page.section("Top features")
-    ranks = page.frame(sql("feature_ranks"))
+    caption = "Ranks on all samples. Stability is the share of folds that put it in the panel"
+    ranks = page.table(caption, sql("feature_ranks"))
     if ranks.height > 1:
         _top_two(page, ranks.head(2))
-    caption = "Ranks on all samples. Stability is the share of folds that put it in the panel"
-    page.table(caption, sql("feature_ranks"))
     size, wanted = scores.filter("chosen")["size"][0], page.run.parameters["accuracy"]
     missed = wanted and max(scores["accuracy"]) < wanted
     page.answer = (
@@ -84,7 +82,7 @@ def _top_two(page: Page, top: pl.DataFrame) -> None:
 def ablate(page: Page) -> None:
     page.title = f"Preprocessing for {page.run.parameters['label']}"
     page.section("Normalization and averaging")
-    scores = page.frame(sql("ablation_scores"))
+    scores = page.table("Each treatment", sql("ablation_scores"))
     names = [
         f"{'no' if method == 'none' else method} normalization{', averaged' if averaged else ''}"
         for method, averaged in scores.select("normalization", "averaged").rows()
@@ -93,7 +91,6 @@ def ablate(page: Page) -> None:
     axes = figure(page, "ablation", caption, 1 + 0.3 * len(names)).subplots()
     intervals(axes, scores, np.arange(len(names)))
     name_rows(axes, names)
-    page.table("Each treatment", sql("ablation_scores"))
     ranked = sorted(zip(scores["accuracy"], names, strict=True))
     ends = dict.fromkeys(f"{score:.1%} ({name})" for score, name in (ranked[0], ranked[-1]))
     page.answer = f"Held-out accuracy is {' to '.join(ends)}."
@@ -102,11 +99,25 @@ def ablate(page: Page) -> None:
 def compare_replicates(page: Page) -> None:
     page.title = f"Replicates for {page.run.parameters['label']}"
     page.section("Accuracy by replicates")
-    scores = page.frame(sql("replicate_scores"))
+    scores = page.table("Each design", sql("replicate_scores"))
+    highest = scores.row(scores["accuracy"].arg_max() or 0, named=True)
+    _replicate_curves(page, scores, highest["test_replicates"])
+    least, best = (
+        f"{row['accuracy']:.1%} with {count(row['library_replicates'], 'library sample')} a class "
+        f"and {row['test_replicates']} in a test"
+        for row in (scores.row(0, named=True), highest)
+    )
+    page.answer = f"Held-out accuracy is {least}. The highest is {best}."
+
+
+def _replicate_curves(page: Page, scores: pl.DataFrame, best: int) -> None:
+    """A line for each of a few sizes of test, among them the `best`."""
+    sizes = scores["test_replicates"].unique().sort()
+    tested = sorted({*sizes.gather_every(-(-len(sizes) // MOST_LINES)), best})
     caption = "Accuracy by the size of the library, with 95% intervals."
+    if len(tested) < len(sizes):
+        caption += " The table has the other sizes of test."
     axes = figure(page, "replicates", caption, 3.8).subplots()
-    tested = scores["test_replicates"].unique().sort()
-    tested = tested.gather_every(-(-len(tested) // MOST_LINES))
     for index, averaged in enumerate(tested):
         rows = scores.filter(test_replicates=averaged)
         x = rows["library_replicates"] + 0.05 * (index - (len(tested) - 1) / 2)
@@ -117,13 +128,6 @@ def compare_replicates(page: Page) -> None:
     axes.locator_params(axis="x", integer=True)
     axes.grid(axis="y", color=PALE)
     legend(axes, "Averaged in a test")
-    page.table("Each design", sql("replicate_scores"))
-    designs = (scores.row(0), scores.row(scores["accuracy"].arg_max() or 0))
-    least, best = (
-        f"{accuracy:.1%} with {count(library, 'library sample')} a class and {test} in a test"
-        for library, test, _, accuracy, *_ in designs
-    )
-    page.answer = f"Held-out accuracy is {least}. The highest is {best}."
 
 
 def sensitivity(page: Page) -> None:
@@ -131,7 +135,8 @@ def sensitivity(page: Page) -> None:
     page.title = f"Sensitivity for each {label}"
     page.section("Correlations")
     found = page.table("Sensitivity against each attribute", sql("sensitivity_correlations"))
-    rows, names = page.frame(sql("class_sensitivities")), found["attribute"].head(MOST_ATTRIBUTES)
+    rows = page.table("Each class", sql("class_sensitivities"))
+    names = found["attribute"].head(MOST_ATTRIBUTES)
     caption = f"Each point is one {label}, with the 95% interval of its sensitivity."
     made = figure(page, "sensitivity", caption, 3.2 * len(names), 7)
     for name, (axes,) in zip(names, made.subplots(len(names), squeeze=False), strict=True):
@@ -139,7 +144,6 @@ def sensitivity(page: Page) -> None:
         axes.plot(segments(x, x), segments(lower, upper), color=GREY, linewidth=0.6)
         axes.plot(x, y, "o", color=BLUE)
         axes.set(xlabel=f"Mean {short(name)}", ylabel="Sensitivity (share right)", ylim=(0, 1.03))
-    page.table("Each class", sql("class_sensitivities"))
     page.answer = " ".join(
         f"A correlation with {name} needs 4 classes or more, which differ in it and in sensitivity."
         if r is None

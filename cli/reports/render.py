@@ -67,8 +67,9 @@ def write_index(parts: dict[str, dict[str, Page]], path: Path) -> None:
 
 def save_figures(page: Page, folder: Path, extension: str) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{page.run.name}-{plot.name}.{extension}" for plot in page.plots]
-    for plot, path in zip(page.plots, paths, strict=True):
+    plots = [plot for section in page.sections for plot in section.plots]
+    paths = [folder / f"{page.run.name}-{plot.name}.{extension}" for plot in plots]
+    for plot, path in zip(plots, paths, strict=True):
         plot.save(path)
     return paths
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from ...warehouse.messages import count
 from .classification import held_out_accuracy
 from .figures import BLUE, COLOURS, GREY, SHAPES, VERMILION, figure, intervals, legend, name_rows
+from .methods_classify import MODELS
 from .page import Page, sql
 
 MOST_COMBINATIONS = 40  # in a figure
@@ -18,14 +19,13 @@ SCORE = "Cross-validated score (share right)"
 def tune(page: Page) -> None:
     page.title = f"SVM parameters for {page.run.parameters['label']}"
     page.section("Landscape")
-    points = page.frame(sql("search_scores"))
+    points = page.table("Points, from the highest score", sql("search_scores"))
     has_gamma = points["log2_gamma"].count() > 0
     caption = "The score at each point of the grid. The star is the highest."
     if has_gamma:
         caption += " Dots are later, finer stages; a white cell did not converge."
     axes = figure(page, "landscape", caption, 5 if has_gamma else 3, 7).subplots()
     (_surface if has_gamma else _curve)(axes, points)
-    page.table("Points, from the highest score", sql("search_scores"))
     best = points.row(0, named=True)
     place = f"log2 C = {best['log2_c']:g}"
     place += f", log2 γ = {best['log2_gamma']:g}" if has_gamma else ""
@@ -70,14 +70,13 @@ def compare_markers(page: Page) -> None:
         "The chosen row is optimistic, as it was picked from these. The sections below repeat the "
         "choice inside each training fold.",
     )
-    scores = page.frame(sql("marker_scores"))
+    scores = page.table("Each combination and model", sql("marker_scores"))
     _combinations(page, scores)
-    page.table("Each combination and model", sql("marker_scores"))
     page.table("Accuracy by class", sql("marker_classes"))
     markers, model = scores.filter("chosen").select("markers", "model").row(0)
     page.answer = (
-        f"The smallest set of markers that is as good as the best is {markers}, with {model}. "
-        f"With that choice made inside each fold, {held_out_accuracy(page)}"
+        f"The smallest set of markers that is as good as the best is {markers}, with "
+        f"{MODELS[model]}. With that choice made inside each fold, {held_out_accuracy(page)}"
     )
 
 

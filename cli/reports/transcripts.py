@@ -11,13 +11,13 @@ from .regions import regions
 
 LENGTHS = {"length": "Transcript length", "utr5": "5′ UTR", "utr3": "3′ UTR"}
 BINS = 40
+PICKED = "This stretch has the most types of transcript. To draw another, give --region."
 
 
 def transcripts(page: Page) -> None:
     page.title = "Transcripts"
     for number, region in enumerate(places := regions(page), 1):
-        advice = "" if page.view.region else "--region draws any other place, gene or transcript."
-        page.section(f"Region {region}", advice)
+        page.section(f"Region {region}", "" if page.view.region else PICKED)
         draw_region(page, region, f"-{number}" if len(places) > 1 else "")
     page.section("Types and lengths")
     types = page.table("Transcripts by type", sql("transcript_types"))

@@ -8,6 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation
 
 from ...warehouse.messages import UserError, count
+from ..commands.fingerprints_output import named_by_rank
 from .figures import MANY, ORANGE, VERMILION, by_group, figure, name_ticks, segments, short
 from .groups import marking_attribute, with_group_column
 from .methods import DISTANCES
@@ -27,23 +28,21 @@ def cluster(page: Page) -> None:
         raise UserError("--by is for trees of samples. For clones, give `cluster` --library.")
     noun = "sample" if is_of_samples else "clone"
     page.title = f"Tree of {noun}s"
-    page.section("Tree")
-    leaves, groups = page.frame(sql("tree_leaves")), page.frame(sql("tree_groups"))
-    (_sample_tree if is_of_samples else _clone_tree)(page, leaves, groups)
-    page.section("Groups")
-    page.table("Groups, from the largest", sql("tree_groups"))
+    page.section("Tree and groups")
+    groups = page.table("Groups, from the largest", sql("tree_groups"))
     page.table("Members of each library", sql("group_counts"))
-    named = page.table("Clones by the name of their nearest known sequences", sql("identified"))
-    page.table("Leaves, from the top of the tree", sql("tree_leaves"))
+    leaves = page.table("Leaves, from the top of the tree", sql("tree_leaves"))
     page.table("Left out for too few calls", sql("unplaced_leaves"))
+    (_sample_tree if is_of_samples else _clone_tree)(page, leaves, groups)
     page.answer = (
         f"A cut at distance {page.run.parameters['cut']:g} puts "
         f"{count(sum(groups['members']), noun)} into {count(groups.height, 'group')}; the largest "
         f"has {groups['members'][0]:,}."
     )
-    if named.height:
-        number = sum(named.drop_nulls("taxon")["clones"])
-        page.answer += f" Known sequences give a name to {number:,} of them."
+    page.section("Names")
+    caption = "Clones by name. Support is roughly the chance that a name is right"
+    if page.table(caption, sql("identified")).height:
+        page.answer += f" {named_by_rank(page.warehouse, page.run)}"
 
 
 def _clone_tree(page: Page, leaves: pl.DataFrame, groups: pl.DataFrame) -> None:
@@ -98,7 +97,11 @@ def _frame(
         axes.tick_params(axis="x", top=height > TALL, labeltop=height > TALL)
     heat.yaxis.tick_right()
     if is_named:
-        name_ticks(heat.yaxis, leaves["sample"], fontsize=7)
+        pairs = leaves.select("sample", "taxon").rows()
+        names = [
+            f"{short(leaf)} ({short(taxon)})" if taxon else short(leaf) for leaf, taxon in pairs
+        ]
+        heat.set_yticks(range(size), names, fontsize=7)
     else:
         _name_groups(heat, leaves, groups, LINE * size / height)
     return tree, heat
