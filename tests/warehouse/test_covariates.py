@@ -23,7 +23,9 @@ def read(request, write):
         rows = zip(*rows, strict=True) if request.param == "rows" else rows
         path = write("t.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
         table = matrix_table(Grid(path, "profiles"))
-        return read_matrix(table, samples_in=request.param, missing=[""], abundances=True, **options)
+        return read_matrix(
+            table, samples_in=request.param, missing=[""], abundances=True, **options
+        )
 
     return read_table
 
@@ -81,6 +83,12 @@ def test_doubtful_ones_are_named_and_a_list_settles_it(read, name, values, abund
 )
 def test_taxa_stay(read, names, values):
     assert read(dict(zip(names, values, strict=True))).features == names
+
+
+def test_a_stray_fraction_is_no_evidence(read):
+    values = np.array(COUNTS + 1, float)
+    values[TAXA.index("hgcI"), 3] = 2.5
+    assert read(taxa(values)).features == TAXA
 
 
 def test_repeated_bins_stay(read):

@@ -31,6 +31,7 @@ class _Block:
 
 
 def fill(job: FeatureJob, recipe: Recipe) -> None:
+    """Write the features of every marker. An array that one marker excludes is lost to all."""
     arrays = job.warehouse.frame(sql_file(__file__, "members"), job.sources, members=job.members)
     if merged := arrays.filter(pl.struct("sample", "marker").is_duplicated())["sample"].to_list():
         raise UserError(f"--marker-by would merge two markers of {merged[0]!r}. Leave it out.")
@@ -41,13 +42,14 @@ def fill(job: FeatureJob, recipe: Recipe) -> None:
     for block in blocks:
         job.excluded.update(_exclusions(block, recipe))
     start = 0
-    while blocks:
+    while blocks:  # each is let go once it is written
         start += _finish(job, recipe, blocks.pop(0), start)
 
 
 def _read_block(
     job: FeatureJob, recipe: Recipe, arrays: pl.DataFrame, spots: pl.DataFrame
 ) -> _Block:
+    """One marker's `arrays` as log values, one a probe. `spots` are those of every layout."""
     marker, described = arrays["marker"][0], _described(job, arrays)
     signal, stored = signals.choose_signal(arrays, recipe), None
     if job.fitted:
@@ -57,8 +59,8 @@ def _read_block(
     groups = _replicate_groups(described, None if job.fitted else recipe.replicates_by)
     _list_dropped(job, marker, chosen.dropped)
 
-    within = signal.is_two_colour and recipe.normalize == "loess"
-    values = signals.log_signals(job, arrays, signal, use_loess=within)
+    is_within_arrays = signal.is_two_colour and recipe.normalize == "loess"
+    values = signals.log_signals(job, arrays, signal, use_loess=is_within_arrays)
     values[swaps] *= -1
     values = probes.summarize(values, arrays["layout"], chosen, recipe.duplicates)
     arrays = arrays.select(
@@ -67,8 +69,8 @@ def _read_block(
         is_dye_swap=swaps,
         copy_of=quality.copies(values, arrays["sample"]),
     )
-    block = _Block(marker, arrays, chosen.names, values, "none" if within else recipe.normalize)
-    block = _without_dead_probes(job, block)
+    method = "none" if is_within_arrays else recipe.normalize
+    block = _without_dead_probes(job, _Block(marker, arrays, chosen.names, values, method))
     masked = np.isnan(block.values).mean(axis=1)
     return replace(block, arrays=arrays.with_columns(masked_share=masked))
 
@@ -103,11 +105,13 @@ def _replicate_groups(described: pl.DataFrame, names: str | None) -> pl.Expr:
 
 
 def _stored(job: FeatureJob, marker: str, columns: str, table: str, order: str) -> pl.DataFrame:
+    """What the library's feature run stored for a marker."""
     query = f"SELECT {columns} FROM {table} WHERE marker = $marker ORDER BY {order}"
     return job.warehouse.frame(query, [job.fitted] if job.fitted else [], marker=marker)
 
 
 def _described(job: FeatureJob, arrays: pl.DataFrame) -> pl.DataFrame:
+    """The attributes of each array."""
     sources = arrays.select(sample="source_sample")
     return sources.join(attributes(job.warehouse, job.sources), on="sample", maintain_order="left")
 
@@ -131,6 +135,7 @@ def _without_dead_probes(job: FeatureJob, block: _Block) -> _Block:
 
 
 def _exclusions(block: _Block, recipe: Recipe) -> dict[str, str]:
+    """The arrays that are of no use, with the reason for each."""
     varies = np.fmax.reduce(block.values, axis=1) > np.fmin.reduce(block.values, axis=1)
     reason = (
         pl.when(pl.col("masked_share") > recipe.max_masked)

@@ -28,7 +28,9 @@ from ...warehouse.store import Warehouse
 from .batches import Batches
 
 KIND = "ingest-intensities"
-LARGEST_LOG = 100  # no scanner's logarithms come near this
+_LARGEST_LOG = 100  # no scanner's logarithms come near this
+_USUAL_LOGS = (2, 25)  # the range of the largest in a matrix of log2 intensities
+_SKEWED_FROM, _SKEW = 30, 10  # the largest value, and how many times the most negative one it is
 _BATCH_SPOTS = 1 << 20
 
 
@@ -99,7 +101,7 @@ class _Reader:
             yield from map(self._batch, _alike(chain([first], scans)))
             return
         matrix, format_name = _matrix(grid, self._options)
-        del grid
+        del grid  # its text is as large as the matrix
         scale = self._options.scale or _scale(matrix.values, format_name, path)
         yield from self._batches.of_matrix(matrix, format_name, scale)
 
@@ -132,6 +134,7 @@ def _alike(scans: Iterable[Scan]) -> Iterator[list[Scan]]:
 
 
 def _scans(grid: Grid, probe_column: str | None) -> Iterator[Scan]:
+    """The file's arrays; none if it is a matrix."""
     for read in (read_genepix, read_agilent, read_spot):
         if scan := read(grid, probe_column):
             return iter([scan])
@@ -150,6 +153,7 @@ def _named(layout: pl.DataFrame, path: Path) -> pl.DataFrame:
 
 
 def _matrix(grid: Grid, options: IntensityOptions) -> tuple[Matrix, str]:
+    """The file's matrix, and the name of its format."""
     if series := read_geo(grid):
         return series, "GEO"
     if grid.head[0].keys[0].startswith("atf"):
@@ -169,13 +173,13 @@ def _scale(values: np.ndarray, format_name: str, path: Path) -> str:
     """The scale that the values show. GEO's small values are logs; a bare matrix's may not be."""
     low, high = np.nanmin(values), np.nanmax(values)
     span = f"its values run from {low:.4g} to {high:.4g}"
-    if high > LARGEST_LOG or low < 0 or format_name == "GEO":
-        is_skewed = high > 30 and high > -10 * low  # as after subtracting backgrounds
-        if high > LARGEST_LOG or not is_skewed:
-            scale = "linear" if high > LARGEST_LOG else "log"
-            note(f"{path}: read on a {scale} scale, as {span}. --scale overrides that.")
-            return scale
+    is_skewed = high > max(_SKEWED_FROM, -_SKEW * low)  # as after subtracting backgrounds
+    is_linear = high > _LARGEST_LOG
+    if is_linear or ((low < 0 or format_name == "GEO") and not is_skewed):
+        scale = "linear" if is_linear else "log"
+        note(f"{path}: read on a {scale} scale, as {span}. --scale overrides that.")
+        return scale
     is_whole = np.array_equal(values, np.round(values), equal_nan=True)
-    guess = "log" if 2 < high <= 25 and not is_whole else "linear"
+    guess = "log" if _USUAL_LOGS[0] < high <= _USUAL_LOGS[1] and not is_whole else "linear"
     problem = f"the matrix does not say if it holds logarithms. --scale {guess} looks right"
     raise file_error(path, None, f"{problem}, as {span}.")

@@ -65,7 +65,9 @@ def choose_signal(arrays: pl.DataFrame, recipe: Recipe) -> Signal:
 
 
 def _colours(sample: str, present: list[str], wanted: str | None) -> int:
-    if wanted not in present if wanted else len(present) > 2:
+    """How many of an array's channels are used."""
+    is_clear = wanted in present if wanted else len(present) <= 2
+    if not is_clear:
         raise UserError(
             f"The array {sample!r} has these channels: {some(present)}. Choose one with --channel."
         )
@@ -111,5 +113,6 @@ def _channel_query(signal: Signal, colour: int) -> str:
 
 
 def _log_linear(row: np.ndarray, offset: float) -> np.ndarray:
+    """A matrix's array as logarithms, with the floor of log_intensities.sql if need be."""
     shifted = np.maximum(row, 0) + offset
     return np.log2(shifted if offset else np.maximum(shifted, row[row > 0].min(initial=2) / 2))

@@ -3,7 +3,7 @@
 from .grid import Grid
 from .scans import Channel, Scan, SpotTable
 
-_COLOURS = {"red": "r", "green": "g"}
+_COLOURS = {"red": "r", "green": "g"}  # and the letter that starts the names of their columns
 _SIGNALS = ("MedianSignal", "MeanSignal", "ProcessedSignal")
 _MARKS = ("IsFeatNonUnifOL", "IsFeatPopnOL", "IsSaturated")
 
@@ -17,7 +17,8 @@ def read_agilent(grid: Grid, probe_column: str | None) -> Scan | None:
     for c in _COLOURS.values():
         measures |= {c + mark: header.find(c + mark) for mark in _MARKS}
         measures[f"{c}F"] = header.find(*(c + signal for signal in _SIGNALS))
-        if measures[f"{c}F"] != header.find(f"{c}ProcessedSignal"):  # that has none left in it
+        is_processed = measures[f"{c}F"] == header.find(f"{c}ProcessedSignal")
+        if not is_processed:  # a processed signal has lost its background already
             measures[f"{c}B"] = header.find(f"{c}BGMedianSignal", f"{c}BGMeanSignal")
     names = ["GeneName", "SystematicName"]
     spots = SpotTable(grid, header, probe_column, measures, ids=["ProbeName"], names=names)

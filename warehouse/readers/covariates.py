@@ -29,6 +29,7 @@ _CHEMICAL = re.compile(
 )
 _FEWEST_SAMPLES = 5  # that show how a feature usually behaves
 _FEWEST_SHARES = 4  # features, among which a total is sought
+_FEWEST_COUNTS = 8  # above zero, that show that a table holds whole numbers
 _SPARSE = 0.3  # a table's share of zeros
 _STEADY = 0.4  # a feature's standard deviation over its mean
 _SIGNS_TO_ASK = 3
@@ -38,16 +39,15 @@ _MOST_TRIED = 500  # samples, and single features, in the search for a total
 
 
 def covariates(
-    grid: Grid, names: Sequence[str], is_feature: np.ndarray, cells: np.ndarray, *, in_rows: bool
+    grid: Grid, names: Sequence[str], is_feature: np.ndarray, values: np.ndarray, *, in_rows: bool
 ) -> np.ndarray:
     """Which of the would-be features are plainly measurements. Raises if others may be.
 
-    `cells` are the features' values as the table has them, with the samples `in_rows` or not.
+    `values` are samples × would-be features, and `in_rows` says where the table has its samples.
     """
     features = list(compress(names, is_feature))
     if in_rows and (odd := outside_bins(features)) is not None:
         return odd
-    values = cells if in_rows else cells.T
     values = np.nan_to_num(values[~np.isnan(values).all(axis=1)], copy=False)
     plain, suspects = _judge(_named_like_taxa(features), values, _enclosed(is_feature))
     if doubtful := list(compress(features, suspects & ~plain)):
@@ -77,19 +77,22 @@ def _judge(
     is_ranked = (np.diff(values.sum(axis=0)) <= 0).all()  # so its first place says nothing
     signs += at_edge & (is_named_oddly | ~is_ranked)
     is_set_apart = is_enclosed & is_named_oddly & values.all(axis=0)
-    plain = (misfits & is_dense & ~like_taxon) | is_set_apart
+    plain = (misfits & is_dense & ~like_taxon & (at_edge | is_named_oddly)) | is_set_apart
     return plain, misfits | (~like_taxon & (signs >= _SIGNS_TO_ASK))
 
 
 def _signs(values: np.ndarray, is_named_oddly: np.ndarray) -> np.ndarray:
-    """How many traits of a measurement each feature has. A dominant taxon may have them too."""
-    means, is_sparse = values.mean(axis=0), (values == 0).mean() > _SPARSE
+    """How many traits of a measurement each feature has, if it is never zero.
+
+    It may stand out for that, hardly vary, or outweigh all the others. So may a dominant taxon.
+    """
+    means, has_many = values.mean(axis=0), len(values) >= _FEWEST_SAMPLES
     traits = [
-        is_sparse | is_named_oddly,
-        values.std(axis=0) < _STEADY * np.abs(means),
-        2 * means > means.sum(),
+        is_named_oddly | (has_many and (values == 0).mean() > _SPARSE),
+        has_many & (values.std(axis=0) < _STEADY * np.abs(means)),
+        has_many & (2 * means > means.sum()),
     ]
-    return np.sum(traits, axis=0) * values.all(axis=0) * (len(values) >= _FEWEST_SAMPLES)
+    return np.sum(traits, axis=0) * values.all(axis=0)
 
 
 def _named_like_taxa(names: Sequence[str]) -> np.ndarray:
@@ -115,11 +118,14 @@ def _at_edges(marks: np.ndarray) -> np.ndarray:
 
 
 def _fractions(values: np.ndarray, is_dense: np.ndarray) -> np.ndarray:
-    """The few features with fractions among whole counts, unless most of them are rare."""
-    found = np.asarray((values != np.rint(values)).any(axis=0))
-    counted = np.count_nonzero(~found & values.any(axis=0))
-    are_few = found.sum() <= min(MOST_MEASUREMENTS, counted / 2)
-    return found & are_few & (2 * (found & is_dense).sum() > found.sum())
+    """The few features with fractions among whole counts, unless rare ones have them too."""
+    fractions = np.count_nonzero(values != np.rint(values), axis=0)
+    counts = np.count_nonzero(values, axis=0)[fractions == 0]
+    found = fractions > 0
+    are_few = found.sum() <= min(MOST_MEASUREMENTS, np.count_nonzero(counts) / 2)
+    are_dense = 2 * (found & is_dense).sum() > found.sum()
+    is_counted = are_few and are_dense and counts.sum() >= _FEWEST_COUNTS
+    return is_counted & (fractions >= min(2, len(values)))
 
 
 def _negatives(values: np.ndarray) -> np.ndarray:

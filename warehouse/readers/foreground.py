@@ -18,12 +18,13 @@ from .scans import FULL_SCALE, Channel, Scan, SpotTable
 from .table import Table
 
 _IDS = ("probe", "probe id", "id", "id ref", "probe name", "oligo", "feature", "name", "spot")
+# A word of a column's name, with any "median", "mean" or "intensity" beside it.
 _WORD = (
     r"(?i)(?:^|[\W_]+)(?:median\W?|mean\W?)?(?:{})(?:[\W_]?(?:median|mean|intensity))?(?![^\W_])"
 )
 _FOREGROUND = re.compile(_WORD.format("foreground|fg|signal|intensity"))
 _BACKGROUND = re.compile(_WORD.format("background|bg|bkg|bkgd"))
-_LIMMA = {"rf": "red fg", "rb": "red bg", "gf": "green fg", "gb": "green bg"}
+_LIMMA = {"rf": "red fg", "rb": "red bg", "gf": "green fg", "gb": "green bg"}  # its names
 _RED, _GREEN = ("red", "r", "cy5", "635", "ch2"), ("green", "g", "cy3", "532", "ch1")
 _ONLY_CHANNEL = "1"
 _GOOD_FLAG = 100  # GenePix's; any other flag above zero marks a bad spot
@@ -76,7 +77,10 @@ def _channels(spots: SpotTable, names: list[str], flag: int | None) -> dict[str,
 
 
 def _pairs(row: Row) -> Pairs:
-    """Unless spelled out, a foreground needs its background to be told from a matrix's column."""
+    """The row's pairs of columns, if it is a header.
+
+    Unless spelled out, a foreground needs its background to be told from a matrix's column.
+    """
     if not re.search(r"(?i)ground|[fb]k?g|\brf\b", "\t".join(row.cells)):  # quick on wide matrices
         return {}
     names = [_LIMMA.get(cell.lower(), cell) for cell in row.cells]
@@ -111,6 +115,7 @@ def _redness(channel: str | None) -> tuple[bool, bool, str]:
 
 
 def _flags(table: Table, column: int) -> np.ndarray:
+    """A column of flags as numbers, whether it holds those or words."""
     cells = table.text(column).str.to_lowercase().fill_null("")
     table.rewrite(column, cells.replace({word: str(n) for word, n in _FLAG_WORDS.items()}))
     return table.numbers([column])[:, 0]

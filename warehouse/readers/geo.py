@@ -1,5 +1,6 @@
 """GEO series matrices: values under accessions, with each sample's characteristics above them."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -10,7 +11,9 @@ from .matrix import ATTRIBUTES, Matrix, matrix_table, read_matrix
 from .numbers import MISSING
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
-_FIELDS = ("title", "platform_id", "source_name", "organism", "label")
+_DESCRIPTION = re.compile(
+    r"!sample_(title|platform_id|source_name|organism|label|characteristics)(?:_ch(\d+))?"
+)
 _NO_TABLE = "the series has no table of values. Ingest its supplementary files from GEO instead."
 
 
@@ -36,11 +39,9 @@ def _attributes(above: list[Row], header: Row) -> pl.DataFrame:
     """Characteristics are read cell by cell: one row may hold different ones for each sample."""
     found: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for row in above:
-        field, _, channel = row.cells[0].lower().removeprefix("!sample_").rpartition("_ch")
-        if not channel.isdigit():
-            field, channel = row.cells[0].lower().removeprefix("!sample_"), "1"
-        if field not in (*_FIELDS, "characteristics"):
+        if not (title := _DESCRIPTION.fullmatch(row.cells[0].lower())):
             continue
+        field, channel = title[1], title[2] or "1"
         for sample, cell in zip(header.cells[1:], row.cells[1:], strict=False):
             name, value = field, cell
             if field == "characteristics" and ":" in cell[1:]:

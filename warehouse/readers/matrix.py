@@ -30,6 +30,8 @@ _PLACEHOLDERS = (*MISSING, "-", "–", ".", "nd", "n.d.", "?")
 ATTRIBUTES = pl.Schema({"sample": pl.String, "attribute": pl.String, "value": pl.String})
 _PART_CELLS = 1 << 21
 
+_Described = list[tuple[str, pl.Series]]  # attributes by name, with a value for each sample
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -80,10 +82,6 @@ class _Cells:
         table = self.table
         return Table(table.grid, table.header) if table.is_plain(self.columns[0]) else table
 
-    def among(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The values in the rows and columns marked True."""
-        return self.values if rows.all() and columns.all() else self.values[np.ix_(rows, columns)]
-
 
 def matrix_table(grid: Grid, header: Row | None = None, *, end: str | None = None) -> Table:
     """A matrix's table, which is read faster if it holds only numbers after its first column."""
@@ -111,26 +109,28 @@ def read_matrix(
     corner = _corner(table)
     cells = _read_cells(table, corner, missing)
     in_rows = (samples_in or _orientation(cells, corner)) == "rows"
-    rows, columns = _numeric_parts(cells)
-    listed_rows, listed_columns = _listed(cells, descriptive or ())
-    columns &= ~listed_columns
-    if in_rows:
-        rows[:] = True
-    else:
-        rows &= ~listed_rows
-        columns &= ~describes_features(cells.column_names)
-    names, is_feature = (cells.column_names, columns) if in_rows else (cells.row_names, rows)
+    names, values = (
+        (cells.column_names, cells.values) if in_rows else (cells.row_names, cells.values.T)
+    )
+    is_sample, is_feature = _candidates(cells, descriptive or (), in_rows)
     if by_name:
         candidates = list(compress(names, is_feature))
         is_feature[is_feature] = ~describes_samples(candidates, in_columns=in_rows)
-    if abundances and descriptive is None and rows.any() and columns.any():
-        values = cells.among(rows, columns)
-        is_feature[is_feature] = ~covariates(table.grid, names, is_feature, values, in_rows=in_rows)
+    if abundances and descriptive is None and is_sample.any() and is_feature.any():
+        held = _among(values, is_sample, is_feature)
+        is_feature[is_feature] = ~covariates(table.grid, names, is_feature, held, in_rows=in_rows)
     if cells.is_text.any():
-        table.refuse_text(cells.is_text & rows[:, None] & columns, cells.columns)
-    if not rows.any() or not columns.any():
+        is_used = np.outer(is_sample, is_feature)
+        table.refuse_text(cells.is_text & (is_used if in_rows else is_used.T), cells.columns)
+    if not is_sample.any() or not is_feature.any():
         raise table.grid.error(None, "no features are left. Check --samples-in and --attributes.")
-    return _from_rows(cells, columns, dates) if in_rows else _from_columns(cells, rows, columns)
+    if in_rows:
+        samples, described = _samples_in_rows(cells, is_feature, dates)
+    else:
+        samples, described = _samples_in_columns(cells, is_sample, is_feature)
+    features = distinct(list(compress(names, is_feature)))
+    attributes = _attributes(table, samples, described)
+    return Matrix(samples, features, _among(values, is_sample, is_feature), attributes)
 
 
 def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
@@ -186,14 +186,23 @@ def _numeric_parts(cells: _Cells) -> tuple[np.ndarray, np.ndarray]:
     return is_text[:, numeric].sum(axis=1) <= is_number[:, numeric].sum(axis=1), numeric
 
 
-def _listed(cells: _Cells, descriptive: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and the columns that --attributes names."""
+def _candidates(
+    cells: _Cells, descriptive: Sequence[str], in_rows: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The would-be samples and features: those that hold numbers and are not `descriptive`."""
     listed = {name.casefold() for name in descriptive}
-    axes = [[name.casefold() for name in names] for names in (cells.row_names, cells.column_names)]
-    if unknown := listed.difference(*axes):
+    if unknown := listed - {name.casefold() for name in (*cells.row_names, *cells.column_names)}:
         raise cells.table.grid.error(None, f"it has no {some(unknown)}. Correct --attributes.")
-    rows, columns = (np.array([name in listed for name in names]) for names in axes)
-    return rows, columns
+    rows, columns = _numeric_parts(cells)
+    columns &= [name.casefold() not in listed for name in cells.column_names]
+    if in_rows:
+        return np.ones_like(rows), columns
+    rows &= [name.casefold() not in listed for name in cells.row_names]
+    return columns & ~describes_features(cells.column_names), rows
+
+
+def _among(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return values if rows.all() and columns.all() else values[np.ix_(rows, columns)]
 
 
 def _orientation(cells: _Cells, corner: int) -> str:
@@ -214,38 +223,33 @@ def _orientation(cells: _Cells, corner: int) -> str:
     )
 
 
-def _from_rows(cells: _Cells, is_feature: np.ndarray, dates: str | None) -> Matrix:
-    samples = cells.row_names
-    refuse_repeats(cells.table, samples, "sample")
-    described = [
+def _samples_in_rows(
+    cells: _Cells, is_feature: np.ndarray, dates: str | None
+) -> tuple[list[str], _Described]:
+    refuse_repeats(cells.table, cells.row_names, "sample")
+    return cells.row_names, [
         (cells.table.names[column], attribute_values(cells.spelled, column, dates=dates))
         for column in compress(cells.columns, ~is_feature)
     ]
-    features = distinct(list(compress(cells.column_names, is_feature)))
-    values = cells.among(np.ones(len(samples), bool), is_feature)
-    return Matrix(samples, features, values, _attributes(cells.table, samples, described))
 
 
-def _from_columns(cells: _Cells, is_feature: np.ndarray, is_sample: np.ndarray) -> Matrix:
+def _samples_in_columns(
+    cells: _Cells, is_sample: np.ndarray, is_feature: np.ndarray
+) -> tuple[list[str], _Described]:
     table, samples = cells.table, list(compress(cells.column_names, is_sample))
     if repeated := [name for name, times in Counter(samples).items() if times > 1]:
         problem = f"the sample {repeated[0]!r} heads two columns. Rename one, or delete it."
         raise table.grid.error(table.header.line, problem)
     if unused := list(compress(cells.column_names, ~is_sample)):
         note(f"{table.grid.path}: set aside the columns {some(unused)}.")
-    described = []
-    if rows := np.flatnonzero(~is_feature).tolist():
-        texts = [cells.spelled.text(c).gather(rows) for c in compress(cells.columns, is_sample)]
-        across = zip(rows, zip(*texts, strict=True), strict=True)
-        described = [(cells.row_names[row], pl.Series(values)) for row, values in across]
-    features = distinct(list(compress(cells.row_names, is_feature)))
-    values = cells.among(is_feature, is_sample).T
-    return Matrix(samples, features, values, _attributes(table, samples, described))
+    if not (rows := np.flatnonzero(~is_feature).tolist()):
+        return samples, []
+    texts = [cells.spelled.text(c).gather(rows) for c in compress(cells.columns, is_sample)]
+    across = zip(rows, zip(*texts, strict=True), strict=True)
+    return samples, [(cells.row_names[row], pl.Series(values)) for row, values in across]
 
 
-def _attributes(
-    table: Table, samples: list[str], described: list[tuple[str, pl.Series]]
-) -> pl.DataFrame:
+def _attributes(table: Table, samples: list[str], described: _Described) -> pl.DataFrame:
     if described:
         names = some((name for name, _ in described), most=40)
         note(f"{table.grid.path}: attributes, not features: {names}.")

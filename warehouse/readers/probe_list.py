@@ -10,7 +10,8 @@ _HEADERS = ("probe", "probes", "probeid", "probename", "id", "name", "control", 
 
 def read_probe_list(path: Path) -> list[str]:
     """The names below the header, if there is one. Lines that start with # are comments."""
-    grid = Grid(path, "intensities")
-    text, separator = read_text(path), grid.separator  # the grid's text has no spaces in names
-    names = [row.cells[0] for row in grid.rows(text, separator) if row.cells[0][:1] not in "#"]
+    text = read_text(path, "intensities")
+    grid = Grid(path, text=text)  # only for its separator, as it would split names at spaces
+    firsts = (row.cells[0] for row in grid.rows(text, grid.separator))
+    names = [name for name in firsts if name and not name.startswith("#")]
     return names[1:] if names and key(names[0]) in _HEADERS else names

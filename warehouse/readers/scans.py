@@ -98,7 +98,7 @@ class SpotTable:
         return self._numbers.get(name, self._absent)
 
     def layout(self) -> pl.DataFrame:
-        """`Scan.layout`."""
+        """`Scan.layout`. A spot that has no ID goes by its name."""
         blank = pl.Series(dtype=pl.String).clear(self.table.height)
         ids, names = (blank if c is None else self.table.text(c) for c in (self._id, self._name))
         is_control = np.zeros(self.table.height, bool)

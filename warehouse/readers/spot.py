@@ -31,6 +31,7 @@ def read_spot(grid: Grid, probe_column: str | None) -> Scan | None:
         )
         for colour, c in _COLOURS.items()
     }
-    block = (spots["grid.r"] - 1) * np.fmax.reduce(spots["grid.c"]) + spots["grid.c"]
+    blocks_across = np.fmax.reduce(spots["grid.c"])
+    block = (spots["grid.r"] - 1) * blocks_across + spots["grid.c"]
     layout = spots.layout().with_columns(block=pl.Series(block).cast(pl.Int32, strict=False))
     return Scan(grid.path, "Spot", layout, channels)
