@@ -27,6 +27,7 @@ _CHEMICAL = re.compile(
     r"(?i)(N[OH][234]|[PS]O4|CO2|CH4|ammonium|phosphorus|calcium|magnesium|potassium|sodium|sulfur"
     r"|water|cover)(?![a-z0-9])"
 )
+_MOST_SAMPLES = 300  # that are looked at, evenly spaced
 _FEWEST_SAMPLES = 5  # that show how a feature usually behaves
 _FEWEST_SHARES = 4  # features, among which a total is sought
 _FEWEST_COUNTS = 8  # above zero, that show that a table holds whole numbers
@@ -35,7 +36,7 @@ _STEADY = 0.4  # a feature's standard deviation over its mean
 _SIGNS_TO_ASK = 3
 _ROUNDING = 0.02  # how far rounded shares may sum from their total
 _BEYOND_ROUNDING = 5  # times what rounding explains
-_MOST_TRIED = 500  # samples, and single features, in the search for a total
+_MOST_TRIED = 500  # single features, as the one that spoils a total
 
 
 def covariates(
@@ -48,6 +49,7 @@ def covariates(
     features = list(compress(names, is_feature))
     if in_rows and (odd := outside_bins(features)) is not None:
         return odd
+    values = values[:: len(values) // _MOST_SAMPLES + 1]
     values = np.nan_to_num(values[~np.isnan(values).all(axis=1)], copy=False)
     plain, suspects = _judge(_named_like_taxa(features), values, _enclosed(is_feature))
     if doubtful := list(compress(features, suspects & ~plain)):
@@ -145,7 +147,6 @@ def _outside_total(values: np.ndarray, is_dense: np.ndarray) -> np.ndarray | Non
     samples, features = values.shape
     if samples < 2 or features < _FEWEST_SHARES:
         return None
-    values = values[:: samples // _MOST_TRIED + 1]
     most, totals = min(MOST_MEASUREMENTS, features // 2), values.sum(axis=1)
     trials = [
         np.r_[:first, features - (size - first) : features]

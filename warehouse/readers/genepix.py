@@ -18,7 +18,7 @@ _MOST_BYTES_TOGETHER = 1 << 27  # once unpacked
 _FOREGROUND = re.compile(r"f(\d+)(?:median|mean)")
 _RECORDS = {"scanner": "scanner", "pmtgain": "pmt_gain", "barcode": "barcode"}
 _AS_SCANNED = re.compile(rb'ATF\b(.*\n){1,200}?"?Block"?\t.*\n')  # down to the header
-_LINE_END, _BEYOND_ASCII = ord("\n"), 128
+_LINE_END = ord("\n")
 
 
 def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
@@ -73,7 +73,9 @@ def _as_scanned(path: Path, content: bytes) -> tuple[bytes, bytes, np.ndarray] |
     if not (head := _AS_SCANNED.match(content)):
         return None
     body = np.frombuffer(content, np.uint8, offset=head.end())
-    if not body.size or body[-1] != _LINE_END or body.max() >= _BEYOND_ASCII:
+    if (
+        not body.size or body[-1] != _LINE_END or body.view(np.int8).min() <= 0
+    ):  # NUL, or past ASCII
         return None
     records, header, _ = decode(path, head[0]).rsplit(b"\n", 2)
     return records, header, body
