@@ -12,6 +12,7 @@ from .messages import UserError
 from .store import Located, Run, Warehouse
 
 MOST_CELLS = 1_000_000_000
+_BATCH_ROWS = 1 << 16  # few enough to stay in the cache
 _INCLUDED = "SELECT sample FROM feature_samples WHERE exclusion IS NULL ORDER BY sample"
 
 
@@ -46,7 +47,7 @@ def pivot(
 
     def scatter(relation: duckdb.DuckDBPyRelation) -> np.ndarray:
         matrix = np.full(rows.height * columns.height, absent, np.float64)
-        for batch in relation.to_arrow_reader(1 << 20):
+        for batch in relation.to_arrow_reader(_BATCH_ROWS):
             matrix[batch["cell"].to_numpy()] = batch["value"].to_numpy(zero_copy_only=False)
         return matrix.reshape(rows.height, columns.height)
 

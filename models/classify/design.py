@@ -7,8 +7,14 @@ import numpy as np
 
 from .array_types import Flags, Floats, Ints
 from .folds import jackknife, stratified
-from .model import Answers, Choice
-from .samples import Samples
+from .model import Answers, Choice, Model
+from .samples import Samples, average, codes
+
+
+class Split(NamedTuple):
+    repeat: int  # from 1
+    fold: int  # from 1
+    held: Flags  # the samples that are held out
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Design:
     pools: Ints | None = None  # held-out samples of one pool are averaged and classified once
     seed: int = 0
 
-    def splits(self, samples: Samples) -> list[Ints]:
+    def dealt(self, samples: Samples) -> list[Ints]:
         """Each sample's fold, in each repeat."""
         if self.folds is None:
             return [jackknife(samples.groups)]
@@ -30,11 +36,10 @@ class Design:
             for _ in range(self.repeats)
         ]
 
-    def held(self, samples: Samples) -> list[tuple[int, int, Flags]]:
-        """The repeat, the fold (both from 1) and the held-out samples of every split."""
+    def splits(self, samples: Samples) -> list[Split]:
         return [
-            (repeat, fold + 1, folds == fold)
-            for repeat, folds in enumerate(self.splits(samples), 1)
+            Split(repeat, fold + 1, folds == fold)
+            for repeat, folds in enumerate(self.dealt(samples), 1)
             for fold in range(folds.max() + 1)
         ]
 
@@ -48,6 +53,30 @@ class Fold(NamedTuple):
     rows: Ints  # of each test: its sample, or the first of those averaged
     replicates: Ints
     answers: Answers
+
+
+class HeldOut(NamedTuple):
+    """The tests of one split."""
+
+    split: Split
+    rows: Ints
+    replicates: Ints
+    values: Floats
+
+    @staticmethod
+    def of(samples: Samples, split: Split, pools: Ints | None) -> "HeldOut":
+        """The held-out samples, averaged by pool if there are `pools`."""
+        rows, values = np.flatnonzero(split.held), samples.values[split.held]
+        if pools is None:
+            return HeldOut(split, rows, np.ones(len(rows), np.int64), values)
+        _, first, replicates = np.unique(pools[rows], return_index=True, return_counts=True)
+        return HeldOut(split, rows[first], replicates, average(values, codes(pools[rows])))
+
+    def answered(self, choice: Choice, answers: Answers) -> Fold:
+        return Fold(self.split.repeat, self.split.fold, choice, self.rows, self.replicates, answers)
+
+    def tested(self, model: Model) -> Fold:
+        return self.answered(model.choice, model.predict(self.values))
 
 
 class Tests(NamedTuple):

@@ -4,8 +4,7 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .array_types import Flags, Ints
-from .design import Design, Fold, Tests
-from .evaluation import tested
+from .design import Design, Fold, HeldOut, Split, Tests
 from .fitting import fit
 from .folds import places
 from .recipe import Recipe
@@ -65,4 +64,4 @@ def _one_library(
     if not drawn:
         return []
     model = fit(samples.rows(library), recipe, design.seed)
-    return [tested(model, samples, sets, draw, 1, held) for sets, held in drawn]
+    return [HeldOut.of(samples, Split(draw, 1, held), sets).tested(model) for sets, held in drawn]

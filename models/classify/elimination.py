@@ -1,7 +1,6 @@
 """Recursive feature elimination by the weights of a linear SVM."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +10,9 @@ from .array_types import Floats, Ints
 from .fitting import not_converged
 from .kernels import Kernel
 from .linear import spread
-from .machine import Machine
-from .model import Choice, Model
-from .preparation import Preparation, prepare
+from .machine import Pairs
+from .model import Answers, Choice, answers
+from .preparation import prepare
 from .recipe import Selection, Setting
 from .samples import ATTRIBUTE, Samples
 from .svm import BUDGET
@@ -30,30 +29,46 @@ class Elimination:
     sizes: list[int]  # features left in each round, from all of them down
 
 
-class _Round(NamedTuple):
-    columns: Ints  # those that remain
-    values: Floats  # prepared, of those columns
-    gram: Floats  # their dot products, until the next round
-    ranker: tuple[Setting, Machine]  # the fit whose weights were compared
+class Round(NamedTuple):
+    choice: Choice  # its SVM and its features
+    answers: Answers
     dropped: Ints  # the columns that go after this round, weakest first
+
+
+class _Remaining:
+    """The features that are left, as dot products of the training samples with all samples."""
+
+    def __init__(self, training: Floats, tests: Floats) -> None:
+        self.columns = np.arange(training.shape[1])
+        self.by_feature = np.empty((training.shape[1], len(training) + len(tests)))
+        np.concatenate([training.T, tests.T], axis=1, out=self.by_feature)
+        self.gram, self.with_tests = training @ training.T, training @ tests.T
+
+    def drop_weakest(self, strengths: Floats, number: int) -> Ints:
+        """Drop so many columns, and give them from the weakest up; of equals, the earlier."""
+        candidates = np.flatnonzero(strengths <= np.partition(strengths, number - 1)[number - 1])
+        weakest = candidates[np.argsort(strengths[candidates], kind="stable")[:number]]
+        dropped, self.columns = self.columns[weakest], np.delete(self.columns, weakest)
+        lost = self.by_feature[dropped]
+        training, tests = lost[:, : len(self.gram)], lost[:, len(self.gram) :]
+        self.gram -= np.dot(training.T, training)  # unlike @, quick for a single column
+        self.with_tests -= np.dot(training.T, tests)
+        return dropped
 
 
 class _Fitter:
     """Fits linear SVMs to the same samples, each starting from the one before."""
 
-    def __init__(self, samples: Samples, transform: str) -> None:
-        self.transform = transform
-        self.present, self.classes = np.unique(samples.classes, return_inverse=True)
-        self.by_class = sorted_by(self.classes)
-        self._shares = np.zeros((len(samples), len(self.present)))
+    def __init__(self, classes: Ints, transform: str) -> None:
+        self._classes, self._transform, self.by_class = classes, transform, sorted_by(classes)
+        self._shares = np.zeros((len(classes), classes.max() + 1))
 
-    def fit(self, values: Floats, gram: Floats, c: float) -> tuple[Setting, Machine]:
-        setting = Setting(self.transform, "svm", Kernel(), c)
-        intercepts = np.zeros((len(self.present), len(self.present)))
+    def fit(self, gram: Floats, c: float) -> tuple[Setting, Pairs]:
+        setting = Setting(self._transform, "svm", Kernel(), c)
+        intercepts = np.zeros((self._shares.shape[1],) * 2)
         if not refit(gram, *self.by_class, c, BUDGET, self._shares, intercepts):
             raise not_converged(setting)
-        rows, weights = np.arange(len(values)), self._shares * c
-        return setting, Machine(Kernel(), rows, values, self.classes, weights, intercepts)
+        return setting, Pairs(self._classes, self._shares * c, intercepts)
 
 
 def schedule(features: int, step: float, *also: int) -> list[int]:
@@ -66,48 +81,38 @@ def schedule(features: int, step: float, *also: int) -> list[int]:
 
 def rank(samples: Samples, plan: Elimination) -> Ints:
     """The columns of features, from the last eliminated to the first."""
-    rounds = _rounds(samples, prepare(samples, plan.transform)[1], plan)
+    return ranking(eliminate(samples, plan, samples.values[:0]))
+
+
+def ranking(rounds: list[Round]) -> Ints:
     return np.concatenate([each.dropped for each in rounds])[::-1]
 
 
-def eliminate(samples: Samples, plan: Elimination) -> Iterator[tuple[Model, Ints]]:
-    """A classifier on each round's features, and the columns that go next, weakest first."""
-    whole, prepared = prepare(samples, plan.transform)
-    fitter, rounds = _Fitter(samples, plan.transform), _rounds(samples, prepared, plan)
-    for size, (columns, values, gram, ranker, dropped) in zip(plan.sizes, rounds, strict=True):
-        setting, machine = ranker if plan.c else fitter.fit(values, gram, PENALTY / spread(gram))
-        choice = Choice(setting, Selection(columns, count(size, "feature")))
-        yield Model(choice, _narrowed(whole, columns), machine, fitter.present), dropped
+def eliminate(samples: Samples, plan: Elimination, tests: Floats) -> list[Round]:
+    """Each round, with the answers that its features give for `tests`.
+
+    Numeric attributes stay to the end, and do not count towards a size. The SVM that ranks is
+    softer than the one that classifies: a hard margin rests on a few samples, and keeps the
+    features that happen to suit those in place of informative ones.
+    """
+    preparation, values = prepare(samples, plan.transform)
+    left, rounds = _Remaining(values, preparation.apply(tests)), []
+    present, classes = np.unique(samples.classes, return_inverse=True)
+    ranker, classifier = _Fitter(classes, plan.transform), _Fitter(classes, plan.transform)
+    for size, following in zip(plan.sizes, [*plan.sizes[1:], 0], strict=True):
+        hard = PENALTY / spread(left.gram)
+        setting, pairs = ranker.fit(left.gram, plan.c or hard * len(present) / len(samples))
+        strengths = squared_weights(left.by_feature, left.columns, *ranker.by_class, pairs.weights)
+        strengths[samples.markers[left.columns] == ATTRIBUTE] = np.inf
+        if len(tests) and not plan.c:
+            setting, pairs = classifier.fit(left.gram, hard)
+        choice = Choice(setting, Selection(left.columns, count(size, "feature")))
+        found = answers(*pairs.classify(left.with_tests)).among(present)
+        rounds.append(Round(choice, found, left.drop_weakest(strengths, size - following)))
+    return rounds
 
 
 def panel(samples: Samples, features: Ints) -> Selection:
     """These columns of features, with the numeric attributes."""
     columns = np.append(np.sort(features), np.flatnonzero(samples.markers == ATTRIBUTE))
     return Selection(columns, count(len(features), "feature"))
-
-
-def _rounds(samples: Samples, values: Floats, plan: Elimination) -> Iterator[_Round]:
-    """Numeric attributes stay to the end, and do not count towards a size.
-
-    The SVM that ranks is softer than the one that classifies. A hard margin rests on a few
-    samples, and keeps the features that happen to suit those in place of informative ones.
-    """
-    fitter = _Fitter(samples, plan.transform)
-    softened = PENALTY * len(fitter.present) / len(samples)
-    gram, columns = values @ values.T, np.arange(values.shape[1])
-    for size, following in zip(plan.sizes, [*plan.sizes[1:], 0], strict=True):
-        setting, machine = fitter.fit(values, gram, plan.c or softened / spread(gram))
-        strengths = squared_weights(values, *fitter.by_class, machine.weights)
-        strengths[samples.markers[columns] == ATTRIBUTE] = np.inf
-        order = np.argsort(strengths, kind="stable")
-        weakest, kept = order[: size - following], np.sort(order[size - following :])
-        yield _Round(columns, values, gram, (setting, machine), columns[weakest])
-
-        lost = values.take(weakest, axis=1)
-        gram -= np.dot(lost, lost.T)  # unlike @, quick for a single column
-        values, columns = values.take(kept, axis=1), columns[kept]
-
-
-def _narrowed(whole: Preparation, columns: Ints) -> Preparation:
-    terms = ("markers", "fill", "centre", "scale")
-    return replace(whole, **{term: getattr(whole, term)[columns] for term in terms})

@@ -6,14 +6,14 @@ import numpy as np
 
 from ..jobs import run_jobs
 from . import svm
-from .array_types import Flags, Floats, Ints
-from .design import Design, Fold, Tests
+from .array_types import Floats, Ints
+from .design import Design, Fold, HeldOut, Split, Tests
 from .fitting import fit, not_converged
 from .folds import mixed, shuffled
-from .model import Answers, Choice, Model, answers
+from .model import Answers, Choice, answers
 from .preparation import learns_nothing, prepare
 from .recipe import Recipe, Setting
-from .samples import Samples, average, codes
+from .samples import Samples, codes
 from .search import group_hits, knn_trials, svm_trials
 
 
@@ -22,7 +22,7 @@ def evaluate(samples: Samples, recipe: Recipe, design: Design) -> list[Fold]:
     setting = recipe.fixed()
     if setting and design.folds is None and design.pools is None and is_quick(samples, recipe):
         return _jackknife_at_once(samples, recipe, setting, design)
-    jobs = [(samples, recipe, design, *split) for split in design.held(samples)]
+    jobs = [(samples, recipe, design, split) for split in design.splits(samples)]
     return run_jobs(_one_fold, jobs, label="Folds")
 
 
@@ -38,18 +38,6 @@ def is_quick(samples: Samples, recipe: Recipe) -> bool:
     )
 
 
-def tested(
-    model: Model, samples: Samples, pools: Ints | None, repeat: int, fold: int, held: Flags
-) -> Fold:
-    """Classify the held-out samples, averaged by pool if there are `pools`."""
-    rows, values = np.flatnonzero(held), samples.values[held]
-    replicates = np.ones(len(rows), np.int64)
-    if pools is not None:
-        _, first, replicates = np.unique(pools[rows], return_index=True, return_counts=True)
-        rows, values = rows[first], average(values, codes(pools[rows]))
-    return Fold(repeat, fold, model.choice, rows, replicates, model.predict(values))
-
-
 def hits_by_group(samples: Samples, alternatives: list[Tests]) -> Floats:
     """Alternative × group: how many tests were right. All must have tested the same rows."""
     rows = alternatives[0].rows
@@ -63,30 +51,26 @@ def permuted_accuracies(samples: Samples, recipe: Recipe, design: Design, times:
     return np.array(run_jobs(_one_permutation, jobs, label="Permutations"))
 
 
-def _one_fold(
-    samples: Samples, recipe: Recipe, design: Design, repeat: int, fold: int, held: Flags
-) -> Fold:
-    model = fit(samples.rows(~held), recipe, design.seed)
-    return tested(model, samples, design.pools, repeat, fold, held)
+def _one_fold(samples: Samples, recipe: Recipe, design: Design, split: Split) -> Fold:
+    model = fit(samples.rows(~split.held), recipe, design.seed)
+    return HeldOut.of(samples, split, design.pools).tested(model)
 
 
 def _jackknife_at_once(
     samples: Samples, recipe: Recipe, setting: Setting, design: Design
 ) -> list[Fold]:
-    (folds,) = design.splits(samples)
+    (folds,) = design.dealt(samples)
     values = prepare(samples, setting.transform)[1]
     task = values @ values.T, samples.classes, folds, recipe, setting.transform
     (trial,) = knn_trials(*task, design.seed) if setting.k else svm_trials(*task, svm.BUDGET)
     if not trial.converged:
         raise not_converged(setting)
     predicted, runner_up, margin = answers(trial.predicted, trial.scores)
-    return [
-        Fold(
-            repeat, fold, Choice(setting), np.flatnonzero(held), np.ones(held.sum(), np.int64),
-            Answers(predicted[held], runner_up[held], margin[held]),
-        )
-        for repeat, fold, held in design.held(samples)
-    ]  # fmt: skip
+    tested = []
+    for split in design.splits(samples):
+        found = Answers(predicted[split.held], runner_up[split.held], margin[split.held])
+        tested.append(HeldOut.of(samples, split, None).answered(Choice(setting), found))
+    return tested
 
 
 def _one_permutation(samples: Samples, recipe: Recipe, design: Design, turn: int) -> float:

@@ -23,7 +23,8 @@ def closest(
             apart[t] = np.inf if library_folds[t] == folds[row] else distance
         least[:] = np.inf
         for place, t in enumerate(order):
-            nearest[row, classes[t]] = min(nearest[row, classes[t]], apart[t])
+            if apart[t] < nearest[row, classes[t]]:
+                nearest[row, classes[t]] = apart[t]
             if apart[t] < least[-1]:
                 at = k - 1
                 while at and apart[t] < least[at - 1]:

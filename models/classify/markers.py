@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jobs import run_jobs
-from .array_types import Flags, Floats, Ints
-from .design import Design, Fold, Tests
-from .evaluation import hits_by_group, tested
+from .array_types import Floats, Ints
+from .design import Design, Fold, HeldOut, Split, Tests
+from .evaluation import hits_by_group
 from .fitting import fit_best
 from .recipe import Recipe, Selection
 from .samples import ATTRIBUTE, Samples
@@ -72,7 +72,7 @@ def compare(
     """
     pairs = [(each, recipe) for each in sets for recipe in recipes]
     sizes = [len(each.markers) for each, _ in pairs]
-    jobs = [(samples, pairs, design, *split) for split in design.held(samples)]
+    jobs = [(samples, pairs, design, split) for split in design.splits(samples)]
     results = run_jobs(_one_fold, jobs, label="Folds")
     nested = [folds[smallest_as_good(hits, sizes)] for folds, hits in results]
 
@@ -87,14 +87,14 @@ def compare(
 
 
 def _one_fold(
-    samples: Samples, pairs: list[tuple[MarkerSet, Recipe]], design: Design, repeat: int,
-    fold: int, held: Flags,
-) -> tuple[list[Fold], Floats]:  # fmt: skip
-    training, folds, hits = samples.rows(~held), [], []
+    samples: Samples, pairs: list[tuple[MarkerSet, Recipe]], design: Design, split: Split
+) -> tuple[list[Fold], Floats]:
+    training, folds, hits = samples.rows(~split.held), [], []
+    held = HeldOut.of(samples, split, design.pools)
     for each, recipe in pairs:
         part = training.columns(each.selection.columns)
         found = search(part, recipe, design.seed)
         model = fit_best(part, found, design.seed).after(each.selection)
-        folds.append(tested(model, samples, design.pools, repeat, fold, held))
+        folds.append(held.tested(model))
         hits.append(found.hits_of_choice())
     return folds, np.array(hits)

@@ -21,6 +21,10 @@ class Answers(NamedTuple):
     runner_up: Ints
     margin: Floats  # the predicted class's score less the runner-up's
 
+    def among(self, classes: Ints, margin_unit: float = 1.0) -> "Answers":
+        """The answers of a classifier that numbered just these classes."""
+        return Answers(classes[self.predicted], classes[self.runner_up], self.margin / margin_unit)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -49,11 +53,7 @@ class Model:
         if self.choice.selection:
             values = values.take(self.choice.selection.columns, axis=1)
         found = answers(*self.classifier.classify(self.preparation.apply(values)))
-        return Answers(
-            self.classes[found.predicted],
-            self.classes[found.runner_up],
-            found.margin / self.choice.margin_unit,
-        )
+        return found.among(self.classes, self.choice.margin_unit)
 
 
 def answers(predicted: Ints, scores: Floats) -> Answers:

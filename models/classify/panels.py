@@ -7,9 +7,9 @@ import numpy as np
 
 from ..jobs import run_jobs
 from .array_types import Flags, Floats, Ints
-from .design import Design, Fold, Tests
-from .elimination import Elimination, eliminate, panel, rank
-from .evaluation import hits_by_group, tested
+from .design import Design, Fold, HeldOut, Split, Tests
+from .elimination import Elimination, eliminate, panel, rank, ranking
+from .evaluation import hits_by_group
 from .folds import mixed
 from .markers import smallest_as_good
 from .recipe import Selection
@@ -47,7 +47,7 @@ class Ranked(NamedTuple):
 
 def rank_in_folds(samples: Samples, rule: Rule, design: Design) -> Ranked:
     """Eliminate in each training fold, and test each of its panels on the fold held out."""
-    jobs = [(samples, rule, design, *split) for split in design.held(samples)]
+    jobs = [(samples, rule, design, split) for split in design.splits(samples)]
     results = run_jobs(_one_fold, jobs, label="Folds")
     by_fold, rankings, places = zip(*results, strict=True)
     nested = [folds[place] for folds, place in zip(by_fold, places, strict=True)]
@@ -67,11 +67,11 @@ def select_panel(
 
 
 def _one_fold(
-    samples: Samples, rule: Rule, design: Design, repeat: int, fold: int, held: Flags
+    samples: Samples, rule: Rule, design: Design, split: Split
 ) -> tuple[list[Fold], Ints, int]:
-    training = samples.rows(~held)
-    place = _choose(training, rule, _inner_design(design, training, ~held))
-    return *_test_sizes(samples, rule, design, repeat, fold, held), place
+    training = samples.rows(~split.held)
+    place = _choose(training, rule, _inner_design(design, training, ~split.held))
+    return *_test_sizes(samples, rule, design, split), place
 
 
 def _inner_design(design: Design, training: Samples, rows: Flags) -> Design:
@@ -90,14 +90,12 @@ def _inner_design(design: Design, training: Samples, rows: Flags) -> Design:
 
 
 def _test_sizes(
-    samples: Samples, rule: Rule, design: Design, repeat: int, fold: int, held: Flags
+    samples: Samples, rule: Rule, design: Design, split: Split
 ) -> tuple[list[Fold], Ints]:
     """One split's tests at each size, and its training samples' ranking."""
-    folds, dropped = [], []
-    for model, columns in eliminate(samples.rows(~held), rule.elimination):
-        folds.append(tested(model, samples, design.pools, repeat, fold, held))
-        dropped.append(columns)
-    return folds, np.concatenate(dropped)[::-1]
+    held = HeldOut.of(samples, split, design.pools)
+    rounds = eliminate(samples.rows(~split.held), rule.elimination, held.values)
+    return [held.answered(each.choice, each.answers) for each in rounds], ranking(rounds)
 
 
 def _choose(samples: Samples, rule: Rule, design: Design) -> int:
@@ -106,7 +104,7 @@ def _choose(samples: Samples, rule: Rule, design: Design) -> int:
         return rule.elimination.sizes.index(rule.size)
     if not np.ptp(samples.groups):  # one group of a paired design: split its samples
         samples = replace(samples, groups=np.arange(len(samples)))
-    by_fold = [_test_sizes(samples, rule, design, *split)[0] for split in design.held(samples)]
+    by_fold = [_test_sizes(samples, rule, design, split)[0] for split in design.splits(samples)]
     return _curve(samples, rule, by_fold).chosen
 
 

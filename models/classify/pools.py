@@ -74,11 +74,15 @@ def _require_isolates(described: pl.DataFrame, names: str, labels: pl.Series) ->
 
     A library has many classes, and no more replicates of each than it has classes.
     """
-    if any(_SPECIMEN.fullmatch(name.strip()) for name in (labels.name, *names.split(","))):
+    matches = (_SPECIMEN.fullmatch(name.strip()) for name in (labels.name, *names.split(",")))
+    called = {match[1].casefold() for match in matches if match}
+    if "isolate" in called:
         return
     refusal = f"--average-by {names} would use the label to pool"
     if specimens := _specimens_within_classes(described, labels):
         raise UserError(f"{refusal} different specimens. Give --average-by {specimens[0]}.")
+    if called:
+        return
     sizes = np.bincount(numbered(labels))
     if len(sizes) < max(FEWEST_ISOLATES, np.median(sizes)):
         raise UserError(

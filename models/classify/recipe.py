@@ -138,4 +138,5 @@ class Recipe:
 
     def penalties(self, matrix: Floats) -> list[float]:
         """The values of C to try with this kernel matrix."""
-        return [self.c] if self.c else [c / spread(matrix) for c in PENALTIES]
+        unit = spread(matrix)
+        return [self.c] if self.c else [c / unit for c in PENALTIES]

@@ -1,6 +1,7 @@
 """The choice of transform, model and parameters, by grouped folds of the training samples."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from .samples import Samples, codes
 
 INNER_FOLDS = 10
 MOST_SAMPLES = 1200  # a larger training set is searched on about this many, in whole groups
+LARGE = 400  # samples, past which a search takes fewer folds and spares some SVMs
+FIRST_PENALTIES = 3  # the smallest values of C, which a large search always tries
 BUDGET = 100_000  # solver steps for one fit of a search
 SIMPLEST_FIRST = ("lda", "linear", "knn", "polynomial", "rbf", "sigmoid")
 
@@ -43,6 +46,11 @@ class Search(NamedTuple):
     def hits_of_choice(self) -> Floats:
         ranked = self.ranked()
         return self.hits(ranked[0]) if ranked else np.zeros(self.groups.max() + 1)
+
+    def leading_transforms(self) -> set[str]:
+        """Those of the choice and of the trial with most hits."""
+        best = max(self.trials, key=lambda trial: self.hits(trial).sum())
+        return {self.ranked()[0].setting.transform, best.setting.transform}
 
     def ranked(self) -> list[Trial]:
         """The converged trials, the choice first.
@@ -74,37 +82,40 @@ def ties(hits: Floats) -> Flags:
 
 def search(samples: Samples, recipe: Recipe, seed: int) -> Search:
     """Cross-validate the settings that `recipe` allows. The folds depend on no feature."""
-    rng = np.random.default_rng(seed)
-    if len(samples) > MOST_SAMPLES:
-        hundreds = stratified(samples.classes, samples.groups, -(-len(samples) // 100), rng)
-        samples = samples.rows(hundreds < MOST_SAMPLES // 100)
-    groups = codes(samples.groups)
-    if groups.max() == 0:  # one group of a paired design: its samples are all there is to split
-        groups = np.arange(len(samples))
-    large = len(samples) > MOST_SAMPLES // 3
-    count = INNER_FOLDS // 2 if large else INNER_FOLDS
-    folds = stratified(samples.classes, groups, count, rng)
+    samples, folds = _inner_folds(samples, np.random.default_rng(seed))
+    classes, large = samples.classes, len(samples) > LARGE
     transforms = suitable(samples) if recipe.transform == "auto" else [recipe.transform]
     # Holding out one of a class's two groups halves the class, which misleads a choice of model.
-    scarce = np.median(np.bincount(class_groups(samples.classes, groups)[0])) <= 2
-    found = Search([], samples.classes, groups, telling=not (scarce and recipe.model == "auto"))
+    scarce = np.median(np.bincount(class_groups(classes, samples.groups)[0])) <= 2
+    found = Search([], classes, samples.groups, telling=not (scarce and recipe.model == "auto"))
     # SVMs cost most, so LDA and KNN screen their transforms: in a large search, even unasked.
     unasked = large and recipe.model == "svm" and len(transforms) > 1
     cheap, grams = Recipe() if unasked else recipe, {}
     for transform in transforms:
         values = prepare(samples, transform)[1]
         gram = grams[transform] = values @ values.T
-        found.trials.extend(_lda_trials(values, gram, samples.classes, folds, cheap, transform))
-        found.trials.extend(knn_trials(gram, samples.classes, folds, cheap, transform, seed))
+        found.trials.extend(_lda_trials(values, gram, classes, folds, cheap, transform))
+        found.trials.extend(knn_trials(gram, classes, folds, cheap, transform, seed))
     if found.trials:
-        leaders = found.ranked()[0], max(found.trials, key=lambda trial: found.hits(trial).sum())
-        transforms = [t for t in transforms if t in (each.setting.transform for each in leaders)]
+        transforms = sorted(found.leading_transforms(), key=transforms.index)
     if unasked:
         found.trials.clear()
     for transform in transforms:
-        gram = grams[transform]
-        found.trials.extend(svm_trials(gram, samples.classes, folds, recipe, transform, BUDGET))
+        task = grams[transform], classes, folds, recipe, transform
+        found.trials.extend(svm_trials(*task, BUDGET, thrifty=large))
     return found
+
+
+def _inner_folds(samples: Samples, rng: np.random.Generator) -> tuple[Samples, Ints]:
+    """The samples to search on, with their groups numbered afresh, and the fold of each."""
+    if len(samples) > MOST_SAMPLES:
+        hundreds = stratified(samples.classes, samples.groups, -(-len(samples) // 100), rng)
+        samples = samples.rows(hundreds < MOST_SAMPLES // 100)
+    groups = codes(samples.groups)
+    if groups.max() == 0:  # one group of a paired design: its samples are all there is to split
+        groups = np.arange(len(samples))
+    count = INNER_FOLDS // 2 if len(samples) > LARGE else INNER_FOLDS
+    return replace(samples, groups=groups), stratified(samples.classes, groups, count, rng)
 
 
 def _lda_trials(
@@ -126,14 +137,24 @@ def knn_trials(
 
 
 def svm_trials(
-    gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str, budget: int
-) -> Iterator[Trial]:
+    gram: Floats, classes: Ints, folds: Ints, recipe: Recipe, transform: str, budget: int, *,
+    thrifty: bool = False,
+) -> Iterator[Trial]:  # fmt: skip
+    """If `thrifty`, the largest penalties are left out once accuracy falls as C grows.
+
+    Where classes overlap, they take most of the time and fit only noise.
+    """
     for kernel in recipe.kernels(gram):
-        matrix = kernel.of_gram(gram)
+        matrix, trials = kernel.of_gram(gram), {}
         penalties = recipe.penalties(matrix)
-        votes, margins, converged = svm_folds.cross_validate(
-            matrix, classes, folds, np.sort(penalties), convex=kernel.convex, budget=budget
-        )
-        for c, at in zip(penalties, np.argsort(np.argsort(penalties)), strict=True):
-            setting = Setting(transform, "svm", kernel, c)
-            yield Trial(setting, votes[at].argmax(axis=1), margins[at], bool(converged[at]))
+        for stage in np.split(np.sort(penalties), [FIRST_PENALTIES] if thrifty else []):
+            hits = [np.sum(trial.predicted == classes) for trial in trials.values()]
+            if not len(stage) or (hits and hits[-1] < max(hits)):
+                break
+            scored = svm_folds.cross_validate(
+                matrix, classes, folds, stage, convex=kernel.convex, budget=budget
+            )
+            for c, votes, margins, converged in zip(stage.tolist(), *scored, strict=True):
+                setting = Setting(transform, "svm", kernel, c)
+                trials[c] = Trial(setting, votes.argmax(axis=1), margins, bool(converged))
+        yield from (trials[c] for c in penalties if c in trials)

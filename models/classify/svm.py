@@ -5,7 +5,7 @@ import numpy as np
 from ...transforms.compiled import compiled
 from .array_types import Floats, Ints
 from .kernels import Kernel, Terms
-from .machine import Machine
+from .machine import Machine, Pairs
 from .smo import SOLVED, WEIGHT, gather, intercept, new_state, restart, solve
 from .smo_rows import solve_lazily
 from .svm_folds import pair_members, sorted_by
@@ -33,7 +33,8 @@ def fit_svm(
         intercepts,
     )  # fmt: skip
     rows = np.flatnonzero(weights.any(axis=1))
-    return Machine(kernel, rows, values[rows], classes[rows], weights[rows], intercepts, converged)
+    pairs = Pairs(classes[rows], weights[rows], intercepts)
+    return Machine(kernel, rows, values[rows], pairs, converged)
 
 
 @compiled()

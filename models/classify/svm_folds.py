@@ -27,6 +27,7 @@ from .smo import (
 # A warm start leaves a trace of the held-out samples, about as large as the solver's tolerance.
 # A decision this near to zero could turn on it, so it is made again from a cold start.
 DOUBT = 10 * TOLERANCE
+ALWAYS_IN_DOUBT = 100  # folds of this many samples will likely have one, so they start cold
 ABSENT = 1e3  # the margin against a class that has no training samples
 
 
@@ -71,6 +72,7 @@ def _all_pairs(
     margins: Floats, converged: Flags,
 ) -> None:  # fmt: skip
     decisions = np.zeros(len(kernel))
+    warm = convex and len(kernel) < ALWAYS_IN_DOUBT * (len(fold_starts) - 1)
     for first in range(len(class_starts) - 1):
         for second in range(first + 1, len(class_starts) - 1):
             members, positives = pair_members(by_class, class_starts, first, second)
@@ -83,7 +85,7 @@ def _all_pairs(
                 pending[folds[member]] = True
             for t in range(len(kernel)):
                 touched[t] = pending[folds[t]]
-            last, bounded = 0.0, True
+            last, bounded = 0.0, warm or not touched.all()  # else no fold needs the full solution
             for step in range(len(penalties)):
                 c = penalties[step]
                 if not converged[step]:
@@ -100,8 +102,8 @@ def _all_pairs(
                     if pending[fold] and converged[step]:
                         held = by_fold[fold_starts[fold] : fold_starts[fold + 1]]
                         converged[step] = _refit(
-                            kernel, local, members, full, part, folds, held, c, convex, budget,
-                            decisions,
+                            kernel, local, members, full, part, folds, held, c, convex, warm,
+                            budget, decisions,
                         )  # fmt: skip
                         pending[fold] = not (converged[step] and convex) or _at_bound(part, c)
                 for t in range(len(kernel)):
@@ -149,10 +151,10 @@ def _decide_rest(
 @compiled()
 def _refit(
     kernel: Floats, local: Floats, members: Ints, full: Floats, part: Floats, folds: Ints,
-    held: Ints, c: float, convex: bool, budget: int, decisions: Floats,
+    held: Ints, c: float, convex: bool, warm: bool, budget: int, decisions: Floats,
 ) -> bool:  # fmt: skip
     """Fit the pair without the fold `held`, decide that fold, and say whether it converged."""
-    for attempt in range(0 if convex else 1, 2):
+    for attempt in range(0 if warm else 1, 2):
         for row in range(DIRECTION):
             for t in range(full.shape[1]):
                 part[row, t] = full[row, t]
@@ -164,16 +166,25 @@ def _refit(
             return True
         if solve(local, part, budget, convex)[1] != SOLVED:
             return False
-        bias, least = intercept(part), np.inf
-        for sample in held:
-            total = bias
-            for s in range(len(members)):
-                total += part[WEIGHT, s] * kernel[sample, members[s]]
-            decisions[sample] = total
-            least = min(least, abs(total))
-        if least > DOUBT:
+        if _decide(kernel, members, part, held, decisions) > DOUBT:
             break
     return True
+
+
+@compiled(inline="always")
+def _decide(kernel: Floats, members: Ints, state: Floats, held: Ints, decisions: Floats) -> float:
+    """Write the decisions on the samples `held`, and return the size of the nearest to zero."""
+    support, found = np.empty(len(members), np.int64), 0
+    for s in range(len(members)):
+        support[found] = s
+        found += state[WEIGHT, s] != 0
+    bias, least = intercept(state), np.inf
+    for sample in held:
+        total = bias
+        for s in support[:found]:
+            total += state[WEIGHT, s] * kernel[sample, members[s]]
+        decisions[sample], least = total, min(least, abs(total))
+    return least
 
 
 @compiled()

@@ -23,6 +23,7 @@ from .smo import (
 from .svm_folds import pair_members
 
 GRADIENT_STEPS = 8
+_TILE = 288  # features at a time, so that their values stay in the cache for all pairs
 
 
 @compiled()
@@ -101,19 +102,44 @@ def _move(state: Floats, length: float) -> bool:
 
 
 @compiled(fastmath={"contract"})
-def squared_weights(values: Floats, order: Ints, starts: Ints, weights: Floats) -> Floats:
-    """Each feature's squared weight, summed over pairs, given α by sample and opponent."""
-    total, normal = np.zeros(values.shape[1]), np.zeros(values.shape[1])
-    for first in range(len(starts) - 1):
-        for second in range(first + 1, len(starts) - 1):
-            members, positives = pair_members(order, starts, first, second)
-            for s in range(len(members)):
-                row = members[s]
-                pull = weights[row, second] if s < positives else -weights[row, first]
-                if pull:
-                    for f in range(len(normal)):
-                        normal[f] += pull * values[row, f]
-            for f in range(len(normal)):
-                total[f] += normal[f] * normal[f]
-                normal[f] = 0.0
+def squared_weights(
+    by_feature: Floats, features: Ints, order: Ints, starts: Ints, weights: Floats
+) -> Floats:
+    """The squared weight of each of `features`, summed over pairs.
+
+    `by_feature` is feature × sample, and `weights` is α by sample and opponent.
+    """
+    total, tile, normal = np.zeros(len(features)), np.zeros((len(order), _TILE)), np.zeros(_TILE)
+    rows, pulls = np.zeros(len(order) + 4, np.int64), np.zeros(len(order) + 4)
+    for start in range(0, len(features), _TILE):
+        some, sums = features[start : start + _TILE], total[start : start + _TILE]
+        for s in range(len(order)):
+            for f in range(len(some)):
+                tile[s, f] = by_feature[some[f], s]
+        for first in range(len(starts) - 1):
+            for second in range(first + 1, len(starts) - 1):
+                found = _support(order, starts, weights, first, second, rows, pulls)
+                for s in range(0, found, 4):  # four samples a pass, since memory is the limit
+                    a, b = tile[rows[s]], tile[rows[s + 1]]
+                    c, d = tile[rows[s + 2]], tile[rows[s + 3]]
+                    on_a, on_b, on_c, on_d = pulls[s], pulls[s + 1], pulls[s + 2], pulls[s + 3]
+                    for f in range(len(some)):
+                        normal[f] += on_a * a[f] + on_b * b[f] + on_c * c[f] + on_d * d[f]
+                for f in range(len(some)):
+                    sums[f] += normal[f] * normal[f]
+                    normal[f] = 0.0
     return total
+
+
+@compiled(inline="always")
+def _support(
+    order: Ints, starts: Ints, weights: Floats, first: int, second: int, rows: Ints, pulls: Floats
+) -> int:
+    """List a pair's support vectors and their signed weights, then four zeros; say how many."""
+    found = 0
+    for own, opponent, sign in ((first, second, 1.0), (second, first, -1.0)):
+        for s in range(starts[own], starts[own + 1]):
+            rows[found], pulls[found] = order[s], sign * weights[order[s], opponent]
+            found += pulls[found] != 0
+    pulls[found : found + 4] = 0.0
+    return found

@@ -254,7 +254,7 @@ def test_tune_refines_the_papers_grid_twice(cli):
 
 
 def test_a_fit_that_cannot_converge_is_recorded_and_never_chosen(cli):
-    noise = ("soils", "--label", "tube", "--independent", "--folds", 2, "--kernel", "sigmoid")
+    noise = ("soils", "--label", "tube", "--independent", "--folds", 9, "--kernel", "sigmoid")
     cli("tune", *noise, "--log2c=0:45:45", "--log2gamma=-10:-10:1")
     assert cli.sql(
         "SELECT converged, accuracy IS NULL, best FROM search_scores ORDER BY log2_c"

@@ -65,6 +65,7 @@ def test_averaging_neither_splits_specimens_nor_pools_them_by_label(cli, ingest,
         ({"status": 2, "code": 2}, "code", "only if each status is one isolate"),
         ({"status": 2, "batch": 4}, "status,batch", "only if each status is one isolate"),
         ({"strain_type": 2}, "strain_type", "only if each strain_type is one isolate"),
+        ({"strain": 2, "isolate": 8}, "strain", "Give --average-by isolate"),
         ({"species": 12, "Isolate": 24}, "species", "Give --average-by Isolate"),
     ],
 )

@@ -10,9 +10,7 @@ from ....warehouse.messages import UserError, some
 from ....warehouse.store import Run, Warehouse
 from ...jobs import run_jobs
 from .. import metrics
-from ..array_types import Flags
-from ..design import Design, Fold, Tests
-from ..evaluation import tested
+from ..design import Design, Fold, HeldOut, Split, Tests
 from ..fitting import fit
 from ..inputs import load_values
 from ..question import Question
@@ -53,8 +51,11 @@ def ablate(
     def fill(draft: Draft) -> None:
         write_design(draft, study, design, recipe.model)
         for method, features in builds.items():
-            values = load_values(warehouse, features, study.described, study.columns)
-            rows = _scores(study, replace(study.samples, values=values), recipe, design)
+            samples = study.samples
+            if features != study.features:
+                values = load_values(warehouse, features, study.described, study.columns)
+                samples = replace(samples, values=values)
+            rows = _scores(study, samples, recipe, design)
             names = {"normalization": method, "features_run": features.name}
             draft.write("ablation_scores", [names | row for row in rows])
 
@@ -80,7 +81,7 @@ def _normalized(warehouse: Warehouse, features: Run, method: str) -> Run:
 
 
 def _scores(study: Study, samples: Samples, recipe: Recipe, design: Design) -> list[dict[str, Any]]:
-    jobs = [(samples, recipe, design, *split) for split in design.held(samples)]
+    jobs = [(samples, recipe, design, split) for split in design.splits(samples)]
     rows = []
     for way, folds in enumerate(zip(*run_jobs(_one_fold, jobs, label="Folds"), strict=True)):
         tests = Tests.of(list(folds))
@@ -92,10 +93,8 @@ def _scores(study: Study, samples: Samples, recipe: Recipe, design: Design) -> l
     return rows
 
 
-def _one_fold(
-    samples: Samples, recipe: Recipe, design: Design, repeat: int, fold: int, held: Flags
-) -> list[Fold]:
+def _one_fold(samples: Samples, recipe: Recipe, design: Design, split: Split) -> list[Fold]:
     """One fit, tested on single samples and then, if there are pools, on their averages."""
-    model = fit(samples.rows(~held), recipe, design.seed)
+    model = fit(samples.rows(~split.held), recipe, design.seed)
     ways = [None] if design.pools is None else [None, design.pools]
-    return [tested(model, samples, pools, repeat, fold, held) for pools in ways]
+    return [HeldOut.of(samples, split, pools).tested(model) for pools in ways]

@@ -1,10 +1,6 @@
 """`sensitivity`: whether the classes that a model gets wrong go with a numeric attribute."""
 
-import math
-
-import numpy as np
 import polars as pl
-from scipy.special import betainc
 
 from ....warehouse.commit import build
 from ....warehouse.datasets import as_numbers, attribute
@@ -13,9 +9,7 @@ from ....warehouse.matrices import feature_attributes
 from ....warehouse.messages import UserError, count, note, some
 from ....warehouse.provenance import Plan
 from ....warehouse.store import Run, Warehouse
-from ..metrics import Z
-
-FEWEST_CLASSES = 4  # Fisher's interval needs them
+from ..correlation import correlation
 
 _SENSITIVITIES = (
     "SELECT class, value AS sensitivity, lower, upper FROM metrics"
@@ -59,28 +53,6 @@ def sensitivity(
         hint=label,
     )
     return build(warehouse, plan, fill)
-
-
-def correlation(first: pl.Series, second: pl.Series) -> dict[str, float]:
-    """Pearson's r with Fisher's interval and the t test's p, and Spearman's; empty if undefined."""
-    size = len(first)
-    if size < FEWEST_CLASSES or not (_varies(first) and _varies(second)):
-        return {}
-    pearson = float(np.corrcoef(first, second)[0, 1])
-    slack = math.tanh(Z / math.sqrt(size - 3))
-    return {
-        "pearson": pearson,
-        "lower": (pearson - slack) / (1 - pearson * slack),
-        "upper": (pearson + slack) / (1 + pearson * slack),
-        "p_value": float(betainc(size / 2 - 1, 0.5, 1 - pearson**2)),
-        "spearman": float(np.corrcoef(first.rank(), second.rank())[0, 1]),
-    }
-
-
-def _varies(values: pl.Series) -> bool:
-    """Means of one number can differ by rounding."""
-    numbers = values.to_numpy()
-    return bool(np.ptp(numbers) > 1e-12 * np.abs(numbers).max())
 
 
 def _class_means(classes: pl.Series, column: pl.Series) -> pl.DataFrame:

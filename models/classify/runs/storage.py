@@ -16,7 +16,7 @@ from ..inputs import as_samples, load_values
 from ..kernels import Kernel
 from ..knn import Neighbours
 from ..lda import Discriminant
-from ..machine import Machine
+from ..machine import Machine, Pairs
 from ..model import Choice, Classifier, Model
 from ..novelty import Limits
 from ..preparation import Preparation
@@ -70,7 +70,7 @@ def _classifier_tables(
     classifier: Classifier, names: pl.Series, classes: pl.Series
 ) -> dict[str, dict[str, Any]]:
     match classifier:
-        case Machine(rows=rows, weights=weights, intercepts=intercepts):
+        case Machine(rows=rows, pairs=Pairs(weights=weights, intercepts=intercepts)):
             vector, against = np.nonzero(weights)
             own, other = np.nonzero(~np.eye(len(classes), dtype=bool))
             return {
@@ -172,9 +172,8 @@ class _Tables:
             own, opponent, value = self._read("class, opponent, value FROM model_intercepts")
             intercepts[own, opponent] = value
             rows = np.unique(sample)
-            return Machine(
-                setting.kernel, rows, values[rows], classes[rows], weights[rows], intercepts
-            )
+            pairs = Pairs(classes[rows], weights[rows], intercepts)
+            return Machine(setting.kernel, rows, values[rows], pairs)
         if setting.k:
             (rows,) = self._read("sample FROM model_neighbours ORDER BY precedence")
             return Neighbours(setting.k, rows, values[rows], classes[rows])

@@ -65,9 +65,7 @@ def _write_grid(
 ) -> None:
     samples = study.samples
     values = prepare(samples, transform)[1]
-    points = search_grid(
-        values @ values.T, samples.classes, design.splits(samples), kernel, *ranges
-    )
+    points = search_grid(values @ values.T, samples.classes, design.dealt(samples), kernel, *ranges)
     highest = best(points)
     rows = [
         point._asdict()

@@ -10,13 +10,13 @@ from scipy import stats
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
 
+from microprint.models.classify.correlation import correlation
 from microprint.models.classify.design import Design
 from microprint.models.classify.draws import by_replicates, draw_library, draw_tests
 from microprint.models.classify.elimination import Elimination, eliminate, rank, schedule
 from microprint.models.classify.evaluation import evaluate
 from microprint.models.classify.panels import Rule, rank_in_folds, select_panel
 from microprint.models.classify.recipe import Recipe
-from microprint.models.classify.runs.sensitivity import correlation
 from microprint.models.classify.samples import ATTRIBUTE
 
 
@@ -39,25 +39,25 @@ def test_the_ranking_is_scikit_learns(simulate, classes, c):
 
 
 def test_each_round_decides_as_a_fresh_fit_to_its_features(simulate):
-    samples, new = simulate(classes=2, features=40), np.sqrt(simulate(features=40, seed=1).values)
-    for model, _ in eliminate(samples, by_steps(samples)):
-        columns = model.choice.selection.columns
-        fresh = SVC(kernel="linear", C=model.choice.setting.c, tol=1e-6)
+    samples, new = simulate(classes=2, features=40), simulate(features=40, seed=1).values
+    for choice, answers, _ in eliminate(samples, by_steps(samples), new):
+        columns = choice.selection.columns
+        fresh = SVC(kernel="linear", C=choice.setting.c, tol=1e-6)
         fresh.fit(np.sqrt(samples.values[:, columns]), samples.classes)
-        ours = model.classifier.decisions(new[:, columns])[:, 1, 0]
-        assert ours == pytest.approx(fresh.decision_function(new[:, columns]), abs=0.02)
+        ours = answers.margin / 2 * np.where(answers.predicted, 1, -1)
+        assert ours == pytest.approx(fresh.decision_function(np.sqrt(new[:, columns])), abs=0.02)
 
 
 def test_attributes_stay_in_every_round(simulate):
     samples = replace(simulate(), markers=np.repeat([0, ATTRIBUTE], [18, 2]))
     assert sorted(rank(samples, by_steps(samples))) == list(range(18))
-    for model, _ in eliminate(samples, by_steps(samples)):
-        assert model.choice.selection.columns[-2:].tolist() == [18, 19]
+    for each in eliminate(samples, by_steps(samples), samples.values[:1]):
+        assert each.choice.selection.columns[-2:].tolist() == [18, 19]
 
 
 def test_held_out_samples_sway_neither_the_ranking_nor_the_size(simulate):
     samples, design = simulate(), Design(3)
-    rule, held = Rule(by_steps(samples)), design.held(samples)[0][2]
+    rule, held = Rule(by_steps(samples)), design.splits(samples)[0][2]
     altered = replace(
         samples, values=np.where(held[:, None], samples.values[:, ::-1], samples.values)
     )

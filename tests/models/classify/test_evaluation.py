@@ -171,6 +171,15 @@ def test_a_setting_that_did_not_converge_is_counted_and_not_chosen(simulate, mon
     assert choice.setting.model != "svm"
 
 
+@pytest.mark.parametrize(("effect", "skips"), [(0.2, True), (3, False)])
+def test_a_large_search_skips_the_largest_penalties_only_where_accuracy_falls(
+    simulate, effect, skips
+):
+    samples = simulate(groups=150, features=40, effect=effect)
+    trials = search.search(samples, Recipe("svm", "hellinger", "linear"), 0).trials
+    assert len(trials) == (3 if skips else 5)
+
+
 def test_the_marker_choice_is_the_same_in_compare_and_as_a_selector(simulate):
     samples = simulate(markers=3, features=30, effect=0)
     samples.values[:, 10:13] += np.eye(3)[samples.classes]

@@ -57,3 +57,25 @@ def test_a_wild_type_at_the_centre_of_its_mutants_is_not_declined():
     means[0] = 0
     library = arrays(means[known] + rng.normal(size=(240, 60)), known)
     assert (judged(library, rng.normal(size=(200, 60)))[1] > 1).mean() < 0.1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("features", [1, 3, 40])
+@pytest.mark.parametrize("library", ["constant", "exact replicates", "mostly masked", "paired"])
+def test_degenerate_libraries_give_finite_limits_and_figures(library, features):
+    rng, classes = np.random.default_rng(0), np.arange(6) % 3
+    values = rng.normal(size=(6, features))
+    if library == "mostly masked":
+        values[:4] = np.nan
+    values = {"constant": np.ones_like(values), "exact replicates": values[classes]}.get(
+        library, values
+    )
+    samples = arrays(values, classes)
+    if library == "paired":
+        samples.groups[:] = np.arange(6) // 3
+    limits = novelty_limits(samples, 0)
+    new = np.vstack([values, np.full(features, np.nan), np.full(features, 1e3)])
+    ratio = judged(samples, new, limits)[1]
+    assert np.isfinite([limits.distance, *limits.angles, *ratio]).all()
+    assert ratio[-1] > 1
+    assert library in ("constant", "mostly masked") or (ratio[:6] <= 1).all()

@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from microprint.models.classify import svm
+from microprint.models.classify import svm, svm_folds
 from microprint.models.classify.estimator import SupportVectorClassifier
 from microprint.models.classify.kernels import Kernel
 from microprint.models.classify.svm import fit_svm
@@ -18,6 +18,12 @@ KERNELS = [
     Kernel("rbf", 0.05),
     Kernel("sigmoid", 0.005, theta=-0.2),
 ]
+
+
+def decisions(machine, values):
+    """Sample × class × opponent."""
+    similar = machine.kernel.between(machine.vectors, values)
+    return machine.pairs.decisions(similar).transpose(2, 0, 1)
 
 
 def theirs(kernel):
@@ -66,7 +72,7 @@ def test_decisions_match_svc(kernel, sizes, features, copies, c):
     new = blobs([20, 20, 20], features, seed=1)[0]
     ours, reference = fit_svm(values, classes, kernel, c), oracle(kernel, c).fit(values, classes)
     expected = reference.decision_function(new)
-    np.testing.assert_allclose(ours.decisions(new)[:, *np.triu_indices(3, 1)], expected, atol=0.03)
+    np.testing.assert_allclose(decisions(ours, new)[:, *np.triu_indices(3, 1)], expected, atol=0.03)
     clear = np.abs(expected).min(axis=1) > 0.01
     assert (ours.classify(new)[0] == reference.predict(new))[clear].all()
 
@@ -76,7 +82,7 @@ def test_a_cache_smaller_than_the_kernel_matrix_gives_the_same_fit(monkeypatch):
     roomy = fit_svm(values, classes, KERNELS[2], 10)
     monkeypatch.setattr(svm, "MATRIX_CELLS", 800 * 20)
     cramped = fit_svm(values, classes, KERNELS[2], 10)
-    np.testing.assert_allclose(cramped.decisions(values), roomy.decisions(values), atol=0.01)
+    np.testing.assert_allclose(decisions(cramped, values), decisions(roomy, values), atol=0.01)
 
 
 @pytest.mark.parametrize(("log2_c", "log2_gamma"), [(20, -15), (25, -25), (25, -20), (25, 0)])
@@ -85,9 +91,9 @@ def test_optimality_conditions_hold_at_extreme_c(simulate, log2_c, log2_gamma):
     values, signs = samples.values, np.where(samples.classes == 0, 1.0, -1.0)
     machine = fit_svm(values, samples.classes, Kernel("rbf", 2.0**log2_gamma), c)
     alpha = np.zeros(len(values))
-    alpha[machine.rows] = machine.weights.sum(axis=1)
+    alpha[machine.rows] = machine.pairs.weights.sum(axis=1)
     matrix = np.exp(-(2.0**log2_gamma) * ((values[:, None] - values) ** 2).sum(axis=2))
-    margins = signs * (matrix @ (alpha * signs) + machine.intercepts[0, 1])
+    margins = signs * (matrix @ (alpha * signs) + machine.pairs.intercepts[0, 1])
     assert machine.converged
     assert alpha.max() <= c
     assert abs(alpha @ signs) < 1e-9 * alpha.max()
@@ -102,7 +108,9 @@ def test_a_fit_that_runs_out_of_steps_says_so(size):
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
-def test_shared_folds_match_a_loop_of_svc(kernel):
+@pytest.mark.parametrize("start", ["warm", "cold"])
+def test_shared_folds_match_a_loop_of_svc(kernel, start, monkeypatch):
+    monkeypatch.setattr(svm_folds, "ALWAYS_IN_DOUBT", 100 if start == "warm" else 0)
     values, classes = blobs([24, 15, 9, 2], 10, copies=4)
     folds = np.where(classes == 3, 0, np.arange(len(classes)) % 12)  # one class is all in fold 0
     penalties = np.array([0.1, 3.0, 100.0])
