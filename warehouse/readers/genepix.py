@@ -73,9 +73,8 @@ def _as_scanned(path: Path, content: bytes) -> tuple[bytes, bytes, np.ndarray] |
     if not (head := _AS_SCANNED.match(content)):
         return None
     body = np.frombuffer(content, np.uint8, offset=head.end())
-    if (
-        not body.size or body[-1] != _LINE_END or body.view(np.int8).min() <= 0
-    ):  # NUL, or past ASCII
+    is_ascii = body.size and body.view(np.int8).min() > 0  # with no NUL
+    if not is_ascii or body[-1] != _LINE_END:
         return None
     records, header, _ = decode(path, head[0]).rsplit(b"\n", 2)
     return records, header, body
