@@ -1,9 +1,10 @@
 """GenePix results (.gpr) and their text exports, at any wavelengths."""
 
+import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,17 +46,19 @@ def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> li
     None unless the files are as GenePix saves them: one header for all, then a spot a line.
     An error may name the wrong file and line, which reading the files one by one puts right.
     """
-    files, size = [], 0
+    text, shared, records, edges = io.BytesIO(), b"", [], [0]
     for path in paths:
-        size += len(content := read_bytes(path))
-        if size > _MOST_BYTES_TOGETHER or not (parts := _as_scanned(path, content)):
+        if not (parts := _as_scanned(path, read_bytes(path))):
             return None
-        files.append(parts)
-    records, headers, bodies = zip(*files, strict=True)
-    if len(set(headers)) > 1:
-        return None
-    edges = [0, *accumulate(int(np.count_nonzero(body == _LINE_END)) for body in bodies)]
-    grid = Grid(paths[0], text=b"".join([headers[0], b"\n", *bodies]))
+        above, header, body = parts
+        if not shared:
+            text.write((shared := header) + b"\n")
+        if header != shared or text.tell() + len(body) > _MOST_BYTES_TOGETHER:
+            return None
+        text.write(body.data)
+        records.append(above)
+        edges.append(edges[-1] + int(np.count_nonzero(body == _LINE_END)))
+    grid = Grid(paths[0], text=text.getvalue())
     whole = read_genepix(grid, probe_column)
     if whole is None or whole.layout.height != edges[-1]:
         return None
