@@ -63,8 +63,8 @@ def ingest_probes(warehouse: Warehouse, dataset: str, path: Path, name: str | No
                 raise file_error(
                     path,
                     record.line,
-                    f"{record.name!r} has over {MOST_PROBE_BASES} "
-                    "bases, the limit for a probe. Clones' sequences go to `ingest sequences`.",
+                    f"{record.name!r} has over {MOST_PROBE_BASES} bases, the limit for a probe. "
+                    "Clones' sequences go to `ingest sequences`.",
                 )
         names = [record.name for record in records]
         if arrayed := _arrayed(warehouse, dataset)[1]:

@@ -29,7 +29,8 @@ def cluster(page: Page) -> None:
     noun = "sample" if is_of_samples else "clone"
     page.title = f"Tree of {noun}s"
     page.section("Tree and groups")
-    groups = page.table("Groups, from the largest", sql("tree_groups"))
+    remark = "" if is_of_samples else ". A taxon is that of over 75% of a group's clones"
+    groups = page.table(f"Groups, from the largest{remark}", sql("tree_groups"))
     page.table("Members of each library", sql("group_counts"))
     leaves = page.table("Leaves, from the top of the tree", sql("tree_leaves"))
     page.table("Left out for too few calls", sql("unplaced_leaves"))
@@ -50,7 +51,7 @@ def _clone_tree(page: Page, leaves: pl.DataFrame, groups: pl.DataFrame) -> None:
     text = "".join(_thinned(leaves)["fingerprint"]).translate(str.maketrans("N", "2"))
     cells = np.frombuffer(text.encode(), np.uint8).reshape(-1, len(probes)) - ord("0")
     caption = "The UPGMA tree beside each leaf's fingerprint."
-    tree, heat = _frame(page, caption, leaves, groups, 1.0)
+    tree, heat = _tree_figure(page, caption, leaves, groups, 1.0)
     _heat_map(heat, cells, probes.to_list(), leaves.height, "Probe")
     tree.set_xlabel("Distance (share of probes that differ)")
     keys = [Patch(facecolor=ink, edgecolor="grey", label=call) for call, ink in CELLS.items()]
@@ -66,7 +67,7 @@ def _sample_tree(page: Page, leaves: pl.DataFrame, groups: pl.DataFrame) -> None
         cells[rows["row"], column] = len(levels) > 1
     marks = f" beside each sample's {by}" if len(levels) > 1 else ""
     width = min(0.04 * len(levels), 1)
-    tree, heat = _frame(page, f"The UPGMA tree{marks}.", leaves, groups, width)
+    tree, heat = _tree_figure(page, f"The UPGMA tree{marks}.", leaves, groups, width)
     _heat_map(heat, cells, [name for name, _ in levels], leaves.height, short(by) if marks else "")
     tree.set_xlabel(f"{DISTANCES[page.run.parameters['distance']]} distance (0 is identical)")
 
@@ -75,7 +76,7 @@ def _thinned(leaves: pl.DataFrame) -> pl.DataFrame:
     return leaves.gather_every(-(-leaves.height // MOST_ROWS))
 
 
-def _frame(
+def _tree_figure(
     page: Page, caption: str, leaves: pl.DataFrame, groups: pl.DataFrame, heat_width: float
 ) -> tuple[Axes, Axes]:
     """Draw the tree, and label its leaves or groups. Return its axes and those beside it."""

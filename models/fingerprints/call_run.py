@@ -81,20 +81,28 @@ def _write_rules(draft: Draft, probes: list[str], results: list[ProbeCalls]) -> 
 def _write_errors(
     draft: Draft, experiment: Experiment, results: list[ProbeCalls], method: str
 ) -> None:
-    truth, calls, held_out = experiment.truth, *(stacked(results, f) for f in ("calls", "held_out"))
-    metrics = []
-    for probe, column in [(None, slice(None)), *((p, j) for j, p in enumerate(experiment.probes))]:
-        apparent, left_out = (
-            Confusion.of(truth[:, column], c[:, column]) for c in (calls, held_out)
-        )
-        figures = {
-            "apparent_error": apparent.error,
-            "leave_one_out_error": left_out.error,
-            "leave_one_out_uncalled": left_out.uncalled,
-            "uncalled": float((calls[:, column] == N).mean()),
-        }
-        metrics += [{"metric": k, "class": probe, "value": v} for k, v in figures.items()]
-        if probe is None:
-            cells = apparent.rows(method, "apparent") + left_out.rows(method, "leave-one-out")
-            draft.write("call_confusion", cells)
+    truth, calls, held_out = (
+        experiment.truth,
+        stacked(results, "calls"),
+        stacked(results, "held_out"),
+    )
+    for basis, called in (("apparent", calls), ("leave-one-out", held_out)):
+        draft.write("call_confusion", Confusion.of(truth, called).rows(method, basis))
+    metrics = _metrics(None, truth, calls, held_out)
+    for probe, *columns in zip(experiment.probes, truth.T, calls.T, held_out.T, strict=True):
+        metrics += _metrics(probe, *columns)
     draft.write("metrics", metrics)
+
+
+def _metrics(
+    probe: str | None, truth: np.ndarray, calls: np.ndarray, held_out: np.ndarray
+) -> list[dict[str, object]]:
+    """Rows of `metrics` for one probe, or for all."""
+    left_out = Confusion.of(truth, held_out)
+    figures = {
+        "apparent_error": Confusion.of(truth, calls).error,
+        "leave_one_out_error": left_out.error,
+        "leave_one_out_uncalled": left_out.uncalled,
+        "uncalled": float((calls == N).mean()),
+    }
+    return [{"metric": name, "class": probe, "value": value} for name, value in figures.items()]

@@ -12,6 +12,8 @@ from .callers import Calls, fit
 from .codes import N
 from .densities import over_folds
 
+_EDGE_ROUNDS, _EDGE_POINTS = 4, 200  # place a threshold within 10⁻⁶ of the gap between two spots
+
 
 @dataclass
 class ProbeCalls:
@@ -95,6 +97,7 @@ def _problems(z: np.ndarray, positive: np.ndarray, options: CallOptions) -> np.n
     wins = np.where(positive, _beaten(z, z[~positive]), positive.sum() - _beaten(z, z[positive]))
     u = wins[positive].sum() - np.append(wins, 0)
     score = (u - n0 * n1 / 2) / np.sqrt(n0 * n1 * (n0 + n1 + 1) / 12)
+    # The rank test's critical value, in standard deviations.
     needed = -np.inf if options.max_p >= 1 else -NormalDist().inv_cdf(max(options.max_p, 1e-300))
     least = max(options.min_controls, 2 if options.method in ("normal", "gamma") else 1)
     blank = over_folds(z, np.ones_like(positive)) == 0
@@ -117,12 +120,12 @@ def _beaten(z: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _edge(holds: Callable[[np.ndarray], np.ndarray], points: np.ndarray) -> float | None:
     """Follow the points while a test holds, and close in on where it stops. None if never true."""
-    for _ in range(4):
+    for _ in range(_EDGE_ROUNDS):
         held = holds(points)
         if not held[0]:
             return None
         if held.all():
             return float(points[-1])
         stop = held.argmin()
-        points = np.linspace(points[stop - 1], points[stop], 200)
+        points = np.linspace(points[stop - 1], points[stop], _EDGE_POINTS)
     return float(points[0])

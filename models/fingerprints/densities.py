@@ -13,6 +13,8 @@ _lgamma = np.vectorize(lambda x: math.lgamma(x) if x > 0 else math.nan, otypes=[
 
 # A variance or a gamma spread below this, for values near 1, is rounding: the controls are equal.
 NO_SPREAD = 1e-13
+POWERS = np.arange(-2000, 2001) / 1000  # of Box and Cox
+COARSE = 50  # one power in this many is tried first, and then those around the best
 
 
 def over_folds(
@@ -83,7 +85,7 @@ def box_cox(z: np.ndarray, power: np.ndarray) -> np.ndarray:
 def fit_normal(
     z: np.ndarray, positive: np.ndarray, *, pooled: bool
 ) -> tuple[np.ndarray, StudentT, StudentT]:
-    """Return the Box-Cox power, from −2 to 2 in steps of 0.001, and the two classes after it.
+    """Return each fold's Box-Cox power, one of `POWERS`, and the two classes after it.
 
     The power is the most likely with a mean for each class, or with one mean if `pooled`.
     """
@@ -91,16 +93,17 @@ def fit_normal(
     logs = over_folds(np.log(z), np.ones_like(positive))[:, None]
     n = over_folds(np.ones(len(z)), np.ones_like(positive))[:, None]
 
-    def likeliest(steps: np.ndarray) -> np.ndarray:
-        transformed = box_cox(z[:, None], steps / 1000)
+    def likeliest(powers: np.ndarray) -> np.ndarray:
+        transformed = box_cox(z[:, None], powers)
         squares = sum(_moments(transformed, group)[2] for group in groups)
-        likelihood = steps / 1000 * logs - n / 2 * np.log(squares)
-        return steps[np.nan_to_num(likelihood, nan=-np.inf).argmax(axis=1)]
+        likelihood = powers * logs - n / 2 * np.log(squares)
+        return powers[np.nan_to_num(likelihood, nan=-np.inf).argmax(axis=1)]
 
-    coarse = np.unique(likeliest(np.arange(-2000, 2001, 50)))
-    best = likeliest(np.unique(np.clip(coarse[:, None] + np.arange(-50, 51), -2000, 2000)))
-    steps, column = np.unique(best, return_inverse=True)
-    transformed, fold = box_cox(z[:, None], steps / 1000), np.arange(len(best))
+    coarse = np.searchsorted(POWERS, np.unique(likeliest(POWERS[::COARSE])))
+    nearby = POWERS.take(coarse[:, None] + np.arange(-COARSE, COARSE + 1), mode="clip")
+    best = likeliest(np.unique(nearby))
+    powers, column = np.unique(best, return_inverse=True)
+    transformed, fold = box_cox(z[:, None], powers), np.arange(len(best))
     counts, means, variances = [], [], []
     for member in (~positive, positive):
         size, mean, squares = _moments(transformed, member)
@@ -108,7 +111,7 @@ def fit_normal(
         means.append(mean[fold, column])
         variances.append(squares[fold, column] / (size[:, 0] - 1))
     classes = map(StudentT, counts, means, np.sqrt(_borrow(*variances)))
-    return best / 1000, next(classes), next(classes)
+    return best, next(classes), next(classes)
 
 
 def _moments(values: np.ndarray, member: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -168,8 +171,8 @@ def rising_range(
     within = np.clip(edges, negative.mean, positive.mean)
     gains = np.diff(positive.log_density(within) - negative.log_density(within), axis=0)
     best, fold = np.nan_to_num(gains).argmax(axis=0), np.arange(gains.shape[1])
-    rises = np.where(gains[best, fold] > 0, 0, np.nan)
-    return edges[best, fold] + rises, edges[best + 1, fold] + rises
+    start, end = np.where(gains[best, fold] > 0, edges[[best, best + 1], fold], np.nan)
+    return start, end
 
 
 def _multiply(p: list[np.ndarray], q: list[np.ndarray]) -> np.ndarray:

@@ -16,7 +16,8 @@ class Confusion:
     @classmethod
     def of(cls, truth: np.ndarray, calls: np.ndarray) -> "Confusion":
         """Count the spots whose truth is not N."""
-        return cls(np.bincount((3 * truth + calls).ravel(), minlength=9)[:6].reshape(2, 3))
+        by_code = np.bincount((3 * truth + calls).ravel(), minlength=9).reshape(3, 3)
+        return cls(by_code[:N])
 
     @property
     def right(self) -> int:

@@ -15,6 +15,8 @@ from .nearest import nearest_references
 from .stored_calls import StoredCalls
 from .voting import Voters
 
+GROUP_SHARE = 0.75  # of its clones, that a group's name must fit; at least half
+
 _IS_CLONE = pl.col("role") != "reference"
 
 
@@ -119,9 +121,9 @@ def _cut(lineages: list[Lineage], source: np.ndarray, depth: np.ndarray) -> list
 
 
 def _majority(lineages: list[Lineage]) -> Lineage:
-    """The taxa, from the top, that over half of the lineages have."""
+    """The taxa, from the top, that over `GROUP_SHARE` of the lineages have."""
     taxa = sorted(lineages)[len(lineages) // 2]
-    while 2 * sum(lineage[: len(taxa)] == taxa for lineage in lineages) <= len(lineages):
+    while sum(lineage[: len(taxa)] == taxa for lineage in lineages) <= GROUP_SHARE * len(lineages):
         taxa = taxa[:-1]
     return taxa
 

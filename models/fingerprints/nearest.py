@@ -15,8 +15,8 @@ LISTED = 10  # nearest references kept for each fingerprint; all count for their
 class Nearest:
     """For each fingerprint, the references at the least distance.
 
-    `listed` holds the first few, padded with −1. `depth` is the number of ranks, from the top, on
-    which they all agree, and `witness` is one of them whose lineage goes that deep.
+    `listed` holds the first few, padded with −1. They all agree on the first `depth` taxa of the
+    lineage of `witness`.
     """
 
     distance: np.ndarray

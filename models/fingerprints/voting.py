@@ -14,7 +14,7 @@ from ...warehouse.readers.taxonomy import Lineage
 from .codes import N
 
 # What calibration chooses from. Lacking taxa never outvote a reference that matches well.
-COST_SCALES = 2 ** np.arange(-1.5, 1.1, 0.5)
+COST_SCALES = 2 ** np.arange(-1.5, 1.1, 0.25)
 LACKING_VOTES = np.geomspace(1e-30, 0.1, 88)
 # The share of clones that are taken to have their very sequence among the references. With none,
 # a library of one reference a taxon would name nothing.

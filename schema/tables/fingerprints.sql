@@ -151,7 +151,7 @@ CREATE TABLE tree_groups (
     group_id INTEGER NOT NULL,  -- The group
     clones INTEGER NOT NULL,  -- Its clones (or samples), controls included
     known INTEGER NOT NULL,  -- Its known sequences: references and sequenced controls
-    rank VARCHAR,  -- The lowest rank at which over half of its clones have one name
+    rank VARCHAR,  -- The lowest rank at which over 75% of its clones have one name
     taxon VARCHAR,  -- That name
     PRIMARY KEY (run, group_id)
 );

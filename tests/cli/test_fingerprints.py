@@ -181,7 +181,7 @@ def test_references_name_the_clones(cli, small, write):
 
 
 def test_a_control_keeps_its_own_taxonomy(cli, small, write):
-    small()
+    small({"x": "001", "y": "001"})
     cli("ingest", "probes", "d", write("p.txt", "a\tAAAACCCC\nb\tACACGCAC\nc\tGGATGGAT\n"))
     names = {"c0": "Own", "r1": "Common", "r2": "Common", "r3": "Common"}
     records = (f">{name};tax=d:B,g:{genus};\nGGATGGAT\n" for name, genus in names.items())

@@ -10,12 +10,10 @@ from .nexus import nexus
 
 def export(warehouse: Warehouse, run: Run, folder: Path) -> list[Path]:
     tree = load_tree(warehouse, run)
-    probes = [
-        p for (p,) in warehouse.rows("SELECT probe FROM tree_probes ORDER BY position", [run])
-    ]
+    probes = warehouse.frame("SELECT probe FROM tree_probes ORDER BY position", [run])["probe"]
     fingerprints = dict(warehouse.rows("SELECT sample, fingerprint FROM tree_leaves", [run]))
     texts = {
-        folder / "tree.nex": nexus(tree, probes, fingerprints),
+        folder / "tree.nex": nexus(tree, probes.to_list(), fingerprints),
         folder / "tree.nwk": newick(tree),
     }
     for path, text in texts.items():
