@@ -99,11 +99,11 @@ def figure(page: Page, name: str, caption: str, height: float, width: float = WI
     return made
 
 
-def short(name: object) -> str:
+def short(name: object, longest: int = LONGEST_LABEL) -> str:
     """A user's name as a label of one line. Tables hold it in full."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    half = LONGEST_LABEL // 2
-    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+    half = longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def name_ticks(axis: Axis, names: Sequence[object] | pl.Series, **style: Any) -> None:

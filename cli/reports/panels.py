@@ -25,6 +25,7 @@ from .page import Page, sql
 ACCURACY = "Held-out accuracy (share right)"
 MOST_LINES = 6
 MOST_ATTRIBUTES = 6
+AXIS_LETTERS = 60  # of a feature's name
 
 
 def rank_features(page: Page) -> None:
@@ -67,16 +68,23 @@ def _panel_curve(page: Page, scores: pl.DataFrame) -> None:
 
 def _top_two(page: Page, top: pl.DataFrame) -> None:
     features = page.warehouse.run(page.run.parameters["features"])
-    unit = "relative abundance" if features.parameters["data"] == "profiles" else "log2 signal"
+    is_profiles = features.parameters["data"] == "profiles"
+    unit = "relative abundance, square-root scale" if is_profiles else "log2 signal"
     caption = (
         "Every labelled sample on the two top-ranked features. They were picked on these samples, "
         "so this flatters their separation."
     )
-    axes = figure(page, "top-features", caption, 4.8).subplots()
+    axes = figure(page, "top-features", caption, 5.6).subplots()
     if scatter(axes, page.frame(sql("top_features"))):
         legend(axes, page.run.parameters["label"])
-    x, y = (f"{short(f)} ({short(m)}, {unit})" for m, f in top.select("marker", "feature").rows())
-    axes.set(xlabel=x, ylabel=y)
+    for axis, (marker, feature) in zip(
+        (axes.xaxis, axes.yaxis), top.select("marker", "feature").rows(), strict=True
+    ):
+        axis.set_label_text(f"{short(feature, AXIS_LETTERS)}\n({short(marker)}; {unit})")
+    if is_profiles:  # most abundances are near zero
+        root = (lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x))
+        axes.set_xscale("function", functions=root)
+        axes.set_yscale("function", functions=root)
 
 
 def ablate(page: Page) -> None:

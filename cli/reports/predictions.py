@@ -1,8 +1,10 @@
 """The report of `predict`."""
 
-from ...warehouse.messages import count, some
+from ...warehouse.messages import count
 from .figures import GREY, figure, legend, scatter
 from .page import Page, sql
+
+MOST_LISTED = 6  # classes in a sentence
 
 
 def predict(page: Page) -> None:
@@ -36,7 +38,9 @@ def new_samples(page: Page, run: str) -> str:
         ylim=(-0.04, 1.04),
     )
     named = classes.drop_nulls("least_confidence")
-    counts = some((f"{number:,} as {name}" for name, number, *_ in named.rows()), most=4)
+    counts = ", ".join(f"{number:,} as {name}" for name, number, *_ in named.rows())
+    if named.height > MOST_LISTED:
+        counts = f"in {named.height:,} classes"
     novel = rows["confidence"].null_count()
     labelled = f"Labelled {rows.height - novel:,} of {count(rows.height, 'new sample')}"
     return (
