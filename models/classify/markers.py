@@ -72,11 +72,16 @@ def compare(
     """
     pairs = [(each, recipe) for each in sets for recipe in recipes]
     sizes = [len(each.markers) for each, _ in pairs]
-    jobs = [(samples, pairs, design, split) for split in design.splits(samples)]
-    results = run_jobs(_one_fold, jobs, label="Folds")
-    nested = [folds[smallest_as_good(hits, sizes)] for folds, hits in results]
+    splits = design.splits(samples)
+    jobs = [(samples, each, recipes, design, split) for split in splits for each in sets]
+    results = [trial for job in run_jobs(_try_set, jobs, label="Marker sets") for trial in job]
+    folds, inner_hits = zip(*results, strict=True)
+    nested = [
+        folds[start + smallest_as_good(np.array(inner_hits[start : start + len(pairs)]), sizes)]
+        for start in range(0, len(folds), len(pairs))
+    ]
 
-    tests = [Tests.of([folds[index] for folds, _ in results]) for index in range(len(pairs))]
+    tests = [Tests.of(list(folds[index :: len(pairs)])) for index in range(len(pairs))]
     hits = hits_by_group(samples, tests)
     tied, chosen = ties(hits), smallest_as_good(hits, sizes)
     entries = [
@@ -86,15 +91,14 @@ def compare(
     return entries, nested
 
 
-def _one_fold(
-    samples: Samples, pairs: list[tuple[MarkerSet, Recipe]], design: Design, split: Split
-) -> tuple[list[Fold], Floats]:
-    training, folds, hits = samples.rows(~split.held), [], []
-    held = HeldOut.of(samples, split, design.pools)
-    for each, recipe in pairs:
-        part = training.columns(each.selection.columns)
-        found = search(part, recipe, design.seed)
-        model = fit_best(part, found, design.seed).after(each.selection)
-        folds.append(held.tested(model))
-        hits.append(found.hits_of_choice())
-    return folds, np.array(hits)
+def _try_set(
+    samples: Samples, marker_set: MarkerSet, recipes: list[Recipe], design: Design, split: Split
+) -> list[tuple[Fold, Floats]]:
+    """Under each recipe: one split's tests, and the hits by group inside its training samples."""
+    training = samples.columns(marker_set.selection.columns).rows(~split.held)
+    held, results = HeldOut.of(samples, split, design.pools), []
+    for recipe in recipes:
+        found = search(training, recipe, design.seed)
+        model = fit_best(training, found, design.seed).after(marker_set.selection)
+        results.append((held.tested(model), found.hits_of_choice()))
+    return results

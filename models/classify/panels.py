@@ -1,7 +1,8 @@
 """How few features will do: every panel size scored, and the choice of a size itself held out."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from operator import call
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,18 +41,22 @@ class Curve(NamedTuple):
 
 
 class Ranked(NamedTuple):
+    ranking: Ints  # the columns from the best to the worst, by all samples
     curve: Curve
-    fold_rankings: Ints  # training fold × columns, from the best to the worst
+    fold_rankings: Ints  # the same, by each training fold
     nested: list[Fold]  # each at the size that its training samples alone favour
 
 
 def rank_in_folds(samples: Samples, rule: Rule, design: Design) -> Ranked:
     """Eliminate in each training fold, and test each of its panels on the fold held out."""
-    jobs = [(samples, rule, design, split) for split in design.splits(samples)]
-    results = run_jobs(_one_fold, jobs, label="Folds")
-    by_fold, rankings, places = zip(*results, strict=True)
-    nested = [folds[place] for folds, place in zip(by_fold, places, strict=True)]
-    return Ranked(_curve(samples, rule, list(by_fold)), np.array(rankings), nested)
+    splits = design.splits(samples)
+    jobs = [  # in one queue, the longest first, so that no core waits
+        (job, samples, rule, design, split) for job in (_place, _test_sizes) for split in splits
+    ]
+    results: list[Any] = run_jobs(call, [*jobs, (rank, samples, rule.elimination)], label="Folds")
+    by_fold, rankings = zip(*results[len(splits) : -1], strict=True)
+    nested = [folds[place] for folds, place in zip(by_fold, results[: len(splits)], strict=True)]
+    return Ranked(results[-1], _curve(samples, rule, list(by_fold)), np.array(rankings), nested)
 
 
 def select_panel(
@@ -66,12 +71,10 @@ def select_panel(
     return panel(samples, rank(samples, rule.elimination)[:size])
 
 
-def _one_fold(
-    samples: Samples, rule: Rule, design: Design, split: Split
-) -> tuple[list[Fold], Ints, int]:
+def _place(samples: Samples, rule: Rule, design: Design, split: Split) -> int:
+    """The place of the size that a split's training samples favour."""
     training = samples.rows(~split.held)
-    place = _choose(training, rule, _inner_design(design, training, ~split.held))
-    return *_test_sizes(samples, rule, design, split), place
+    return _choose(training, rule, _inner_design(design, training, ~split.held))
 
 
 def _inner_design(design: Design, training: Samples, rows: Flags) -> Design:

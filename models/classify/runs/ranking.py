@@ -13,7 +13,7 @@ from ....warehouse.messages import UserError
 from ....warehouse.store import Run, Warehouse
 from .. import metrics
 from ..array_types import Ints
-from ..elimination import Elimination, panel, rank, schedule
+from ..elimination import Elimination, panel, schedule
 from ..panels import Curve, Rule, rank_in_folds, select_panel
 from ..preparation import suitable
 from ..question import Question
@@ -48,8 +48,8 @@ def rank_features(
     rule, design = _rule(study, parameters), study.design()
 
     def fill(draft: Draft) -> None:
-        curve, fold_rankings, nested = rank_in_folds(study.samples, rule, design)
-        sizes, ranking = rule.elimination.sizes, rank(study.samples, rule.elimination)
+        ranking, curve, fold_rankings, nested = rank_in_folds(study.samples, rule, design)
+        sizes = rule.elimination.sizes
         write_design(draft, study, design, "svm")
         write_held_out(draft, study, nested)
         draft.write("panel_scores", _scores(study, sizes, curve))
