@@ -2,6 +2,7 @@
 
 import logging
 import runpy
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -15,11 +16,18 @@ from microprint.transforms.tracks import reference, spans
 from microprint.transforms.tracks.svr import smooth
 from microprint.transforms.tracks.vsn import vsn
 
+from . import transcripts_reads as reads
 from . import transcripts_simulated as simulated
 from .harness import Figure, Timing, microprint, timed
 
 SEEDS = range(100, 105)
 PROBES = 20_000
+LIBRARIES = {
+    "stranded": reads.Library(),
+    "25% leakage": reads.Library(leak=0.25),
+    "unstranded, 5% DNA": reads.Library(depth=200, dna=0.05, stranded=False),
+    "a tenth of the depth": reads.Library(depth=6),
+}
 ORACLE = Path(__file__).parent.parent / "tests" / "oracles" / "reference_normalization"
 
 
@@ -28,6 +36,7 @@ def run(scratch: Path, data: Path | None) -> Iterator[Timing | Figure]:
     yield normalization()
     yield from one_level()
     yield from varied_levels()
+    yield from libraries(scratch)
     if data:
         yield from pneumococcus(scratch, data)
     yield from inner_loops()
@@ -72,6 +81,27 @@ def varied_levels() -> Iterator[Figure]:
             yield Figure(
                 f"{what} the {peer}", value, target, errors["ours"] <= share * errors[peer]
             )
+
+
+def libraries(scratch: Path) -> Iterator[Figure]:
+    for number, (name, library) in enumerate(LIBRARIES.items()):
+        counts = Counter()
+        for seed in SEEDS[:3]:
+            units, folder = reads.genome(seed), scratch / f"library-{number}-{seed}"
+            folder.mkdir()
+            genes, *tracks = reads.write(folder, units, reads.coverage(units, library, seed))
+            microprint(folder / "warehouse", "ingest", "tracks", "d", *tracks)
+            microprint(folder / "warehouse", "ingest", "annotation", "d", genes)
+            microprint(folder / "warehouse", "transcripts", "d", "--name", "calls")
+            microprint(folder / "warehouse", "export", folder / "calls", "--run", "calls")
+            counts += reads.tally(units, folder / "calls" / "transcripts.bed")
+        kinds = ("expressed", "silent", "antisense")
+        called = [f"{counts[f'{kind} called']:,} of {counts[kind]:,}" for kind in kinds]
+        yield Figure(
+            f"Simulated RNA-seq, {name}: expressed genes, silent genes and antisense RNAs called; "
+            "false calls",
+            f"{', '.join(called)}; {counts['false calls']}",
+        )
 
 
 def pneumococcus(scratch: Path, data: Path) -> Iterator[Figure]:

@@ -9,7 +9,7 @@ from ...transforms.tracks import spans
 from ...transforms.tracks.checks import check_strands
 from ...transforms.tracks.load import input_runs, load_tracks
 from ...transforms.tracks.prepare import Prepared, Tracks, prepare
-from ...transforms.tracks.signals import middles, row_means
+from ...transforms.tracks.signals import row_means
 from ...transforms.tracks.stages import write_snr, write_stages
 from ...warehouse.commit import build
 from ...warehouse.draft import Draft
@@ -127,7 +127,7 @@ def _write_transcripts(
     draft: Draft, tracks: Tracks, prepared: Prepared, seen: Survey, found: np.ndarray
 ) -> None:
     signals = prepared.signals
-    probes = np.searchsorted(middles(signals.probes), found)
+    probes = np.searchsorted(signals.axis, found)
     level = spans.means(signals.pooled, probes) - seen.profile.background
     measured = np.isfinite(level)
     rows, members = kinds.describe(prepared, found[measured])

@@ -1,15 +1,13 @@
-"""Places the ends of transcripts at the data's full resolution.
-
-Everything here counts in cells (bases of coverage, or probes), from 5′ to 3′.
-"""
-
-from dataclasses import dataclass
+"""Places the ends of transcripts with genes, at the data's full resolution."""
 
 import numpy as np
 
-from .steps import RISE, Steps
+from ...transforms.tracks import spans
+from .cells import Cells
+from .steps import FALL, NOWHERE, RISE
 
 CLEAR = 1.5  # the strength of a step that counts as an end
+SLIGHT, LEAST_DIP = 1.0, 0.3  # a strength, and log2: a step that places an end beside a neighbour
 FAINT = 0.5  # the strength of a step that places an end which silence proves to exist
 USUAL_UTR = 100  # bases; a step further from the gene counts for less
 INSIDE = 30  # bases that an end may always lie within its gene, since annotations can be wrong
@@ -17,69 +15,72 @@ INSIDE_WEIGHT = 0.5
 SLACK = 3  # probes by which the first stage may miss an end
 
 
-@dataclass(frozen=True)
-class Cells:
-    """The signal at full resolution, with the first stage's answer for each cell.
+def extend(cells: Cells, groups: np.ndarray) -> np.ndarray:
+    """Extend groups of genes to their ends. One with no end of its own runs up to its neighbour."""
+    firsts, lasts = groups.T
+    chains = cells.chains_of(groups)
+    before = np.maximum(np.append(-1, lasts)[:-1], chains[:, 0] - 1)
+    after = np.minimum(np.append(firsts, len(cells.signal) + 1)[1:], chains[:, 1] + 1)
+    starts = _ends(cells, RISE, groups, room=firsts - before)
+    stops = _ends(cells, FALL, groups, room=after - lasts)
+    previous, following = np.roll(stops, 1), np.roll(starts, -1)
+    back_to = np.where(previous >= chains[:, 0], np.minimum(firsts, previous), firsts)
+    on_to = np.where(following <= chains[:, 1], np.maximum(lasts, following), lasts)
+    for direction, ends, border, edge in (
+        (RISE, starts, back_to, firsts),
+        (FALL, stops, on_to, lasts),
+    ):
+        loose = ends == NOWHERE
+        ends[loose] = _past_dip(cells, direction, border[loose], edge[loose], chains[loose])
+    return np.column_stack([starts, stops])
 
-    `chains` and `genes` are spans of cells, in order. `forward` marks the genes that run the way
-    of their chain: all of them, unless one chain holds both strands.
+
+def _past_dip(
+    cells: Cells, direction: int, border: np.ndarray, edge: np.ndarray, chains: np.ndarray
+) -> np.ndarray:
+    """Move each `border` with a neighbour towards the gene's `edge`, to a slight step after a dip.
+
+    Such a step proves no transcript, but it is the likeliest end of one that is known to exist.
     """
-
-    signal: np.ndarray
-    expressed: np.ndarray
-    chains: np.ndarray
-    genes: np.ndarray
-    forward: np.ndarray
-    bases_per_cell: float = 1.0
-    per_probe: int = 1
-
-    def count(self, bases: int) -> int:
-        """Return how many cells span so many bases."""
-        return round(bases / self.bases_per_cell)
+    ranges = np.sort(np.column_stack([border, edge]))
+    peaks = cells.steps.peaks(direction, ranges, chains, SLIGHT)
+    outer = border[peaks.row]
+    dip, inner = (
+        spans.means(cells.signal, np.sort(np.column_stack([peaks.cell, to.clip(0)])))
+        for to in (outer, 2 * peaks.cell - outer)
+    )
+    best = peaks.only(inner - dip >= LEAST_DIP).best()
+    return np.where(best == NOWHERE, border, best)
 
 
-@dataclass(frozen=True)
-class Chain:
-    """One chain's `span` of the cells, with its expressed `stretches`."""
+def _ends(cells: Cells, direction: int, groups: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """Return each group's first cell (for a RISE), or the one after its last (for a FALL).
 
-    cells: Cells
-    steps: Steps
-    span: np.ndarray
-    stretches: np.ndarray
+    `room` is the distance to the next expressed gene. The best step near the genes wins, or else
+    the edge of the expressed stretch, but not within the genes. NOWHERE means that neither comes
+    before that gene.
+    """
+    outward, edge = (-1, groups[:, 0]) if direction == RISE else (1, groups[:, 1])
+    utr, slack = cells.count(USUAL_UTR), SLACK * cells.per_probe
+    expressed = (_stretch_edges(cells.stretches, direction, edge) - edge) * outward
+    meets_silence = expressed < room
+    furthest = np.minimum(expressed + slack, room).clip(utr)
+    deepest = np.minimum((slack - expressed).clip(cells.count(INSIDE)), spans.lengths(groups) // 4)
+    ranges = np.sort(edge[:, None] + outward * np.column_stack([furthest, -deepest]))
+    ranges[:, 1] += 1
+    least = np.where(meets_silence, FAINT, CLEAR)
+    peaks = cells.steps.peaks(direction, ranges, cells.chains_of(groups), least)
+    distance = (peaks.cell - edge[peaks.row]) * outward
+    prior = np.where(
+        distance < -cells.per_probe, INSIDE_WEIGHT, (utr + 1) / (distance.clip(utr) + 1)
+    )
+    best = peaks.best(prior)
+    return np.where((best == NOWHERE) & meets_silence, edge + outward * expressed.clip(0), best)
 
-    def strength(self, direction: int, first: int, last: int) -> np.ndarray:
-        return self.steps.strength(direction, first, last, self.span)
 
-    def strongest(self, direction: int, first: int, last: int, *, least: float) -> int | None:
-        """Return the cell of the strongest step in the range, if it reaches `least`."""
-        strength = self.strength(direction, first, last)
-        return first + int(strength.argmax()) if strength.max(initial=0) >= least else None
-
-    def end(self, direction: int, edge: int, *, room: int, length: int) -> int | None:
-        """Return the end of a transcript whose genes span `length` cells and stop at `edge`.
-
-        `direction` is RISE for the 5′ end and FALL for the 3′ end, and `room` is the distance to
-        the next expressed gene. The best step near the genes wins, or else the edge of the
-        expressed stretch, but not within the genes. None means that neither comes before that gene.
-        """
-        outward = -1 if direction == RISE else 1
-        utr, slack = self.cells.count(USUAL_UTR), SLACK * self.cells.per_probe
-        expressed = (self._stretch_edge(direction, edge) - edge) * outward
-        furthest = max(min(expressed + slack, room), utr)
-        deepest = min(max(self.cells.count(INSIDE), slack - expressed), length // 4)
-        first, last = sorted((edge + outward * furthest, edge - outward * deepest))
-        distance = (np.arange(first, last + 1) - edge) * outward
-        prior = (utr + 1) / (np.maximum(distance, utr) + 1)
-        prior[distance < -self.cells.per_probe] = INSIDE_WEIGHT
-        strength = self.strength(direction, first, last + 1)
-        meets_silence = expressed < room
-        if (candidates := strength >= (FAINT if meets_silence else CLEAR)).any():
-            return first + int(np.argmax(candidates * strength * prior))
-        return edge + outward * max(expressed, 0) if meets_silence else None
-
-    def _stretch_edge(self, direction: int, edge: int) -> int:
-        """Return the outer end of the expressed stretch at `edge`, or of the next one inwards."""
-        starts, stops = self.stretches.T
-        if direction == RISE:
-            return int(starts[np.searchsorted(stops, edge, side="right")])
-        return int(stops[np.searchsorted(starts, edge) - 1])
+def _stretch_edges(stretches: np.ndarray, direction: int, edge: np.ndarray) -> np.ndarray:
+    """Return the outer end of the expressed stretch at each `edge`, or of the next one inwards."""
+    starts, stops = stretches.T
+    if direction == RISE:
+        return starts[np.searchsorted(stops, edge, side="right")]
+    return stops[np.searchsorted(starts, edge) - 1]

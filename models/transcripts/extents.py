@@ -6,7 +6,7 @@ from ...transforms.tracks import spans
 from ...transforms.tracks.layout import BIN
 from ...transforms.tracks.prepare import Prepared
 from . import ramps, units, weak
-from .ends import Cells
+from .cells import Cells
 from .survey import Survey
 
 LEAST_READS = 5  # deep, for a transcript that no gene vouches for
@@ -21,51 +21,47 @@ def stretches(survey: Survey, expressed: np.ndarray) -> np.ndarray:
 
 def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
     """Return the second stage's transcripts, less the gene-free ones that are not credible."""
-    profile, bases = survey.profile, prepared.signals.bases
-    forward = (prepared.genes["strand"] == "+").to_numpy() | prepared.layout.stranded
-    faint = weak.faint_genes(profile, expressed, _runs_of_close_genes(prepared.gene_spans))
-    margin = round(units.CLOSE / survey.spacing)  # its ends do not show, and need some room
-    expressed = expressed | spans.cover(faint + np.array([-margin, margin]), len(expressed))
-    floor = 0.0
-    if bases is None:
-        cells = Cells(
-            profile.signal, expressed, profile.chains, profile.genes, forward, survey.spacing
-        )
-        with_genes, others = (probes_to_axis(survey, each) for each in units.find(cells))
-    else:
-        by_base = np.repeat(expressed, spans.lengths(prepared.signals.probes))
-        chains, genes = prepared.layout.spans, prepared.gene_spans
-        with_genes, others = units.find(
-            Cells(bases, by_base, chains, genes, forward, per_probe=BIN)
-        )
-        floor = max(np.log2(1 + LEAST_READS) - profile.background, np.log2(LEAST_FOLD))
-        others = others[spans.means(profile.height, np.searchsorted(profile.axis, others)) >= floor]
-    width = prepared.signals.resolution
+    profile, bases, width = survey.profile, prepared.signals.bases, prepared.signals.resolution
+    expressed = _with_faint_genes(prepared, survey, expressed)
+    with_genes, others = _units(prepared, survey, spans.runs(expressed, profile.chains))
     shoulder = (spans.lengths(others) < 2 * width) & np.isin(others, with_genes).any(axis=1)
-    leaked = _leaked(prepared, survey, expressed, others, floor)
-    found = np.vstack(
-        [with_genes, others[~(shoulder | leaked | _in_silent_gene(prepared, others))]]
-    )
+    faint = _too_faint(prepared, survey, expressed, others)
+    found = np.vstack([with_genes, others[~(shoulder | faint | _in_silent_gene(prepared, others))]])
     if bases is None:
         found = ramps.between_probes(found, profile.axis, profile.signal, profile.chains, width)
     else:
         found = ramps.within_bins(found, bases, prepared.layout.spans, width)
-    return found[np.lexsort(found.T[::-1])]
+    return np.unique(found, axis=0)  # two short neighbours may each have taken the other's end
 
 
 def probes_to_axis(survey: Survey, found: np.ndarray) -> np.ndarray:
     """Put each end halfway to the next probe, or on the last probe of a chain."""
     axis, chains = survey.profile.axis, survey.profile.chains
-    starts = (axis + np.roll(axis, 1)) // 2 + 1
-    ends = np.roll(starts, -1)
-    starts[chains[:, 0]], ends[chains[:, 1] - 1] = axis[chains[:, 0]], axis[chains[:, 1] - 1] + 1
-    return np.column_stack([starts[found[:, 0]], ends[found[:, 1] - 1]])
+    before, after = axis.take(found - 1, mode="clip"), axis.take(found, mode="clip")
+    outermost = np.column_stack([after[:, 0], before[:, 1] + 1])
+    return np.where(np.isin(found, chains), outermost, (before + after) // 2 + 1)
 
 
-def _runs_of_close_genes(genes: np.ndarray) -> np.ndarray:
-    """Number the genes, so that those with no room for a promoter between them share a number."""
-    gaps = genes[1:, 0] - np.maximum.accumulate(genes[:-1, 1])
-    return np.append(0, np.cumsum(gaps >= units.CLOSE))
+def _with_faint_genes(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
+    """Mark the faint genes as expressed too, with a margin for their ends, which do not show."""
+    genes = prepared.gene_spans
+    apart = genes[1:, 0] - np.maximum.accumulate(genes[:-1, 1]) >= units.CLOSE
+    faint = weak.faint_genes(survey, expressed, np.append(0, apart.cumsum()))
+    margin = round(units.CLOSE / survey.spacing)
+    return expressed | spans.cover(faint + np.array([-margin, margin]), len(expressed))
+
+
+def _units(prepared: Prepared, survey: Survey, found: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Cut the stretches of probes `found` into spans of the axis: with genes, and without."""
+    profile, signals, layout = survey.profile, prepared.signals, prepared.layout
+    forward = (prepared.genes["strand"] == "+").to_numpy() | layout.stranded
+    if signals.bases is None:
+        cells = Cells(profile.signal, found, profile.chains, profile.genes, forward, survey.spacing)
+        return tuple(probes_to_axis(survey, each) for each in units.find(cells))
+    found = np.column_stack([signals.probes[found[:, 0], 0], signals.probes[found[:, 1] - 1, 1]])
+    return units.find(
+        Cells(signals.bases, found, layout.spans, prepared.gene_spans, forward, per_probe=BIN)
+    )
 
 
 def _in_silent_gene(prepared: Prepared, found: np.ndarray) -> np.ndarray:
@@ -76,19 +72,23 @@ def _in_silent_gene(prepared: Prepared, found: np.ndarray) -> np.ndarray:
     return inside
 
 
-def _leaked(
-    prepared: Prepared, survey: Survey, expressed: np.ndarray, found: np.ndarray, floor: float
+def _too_faint(
+    prepared: Prepared, survey: Survey, expressed: np.ndarray, found: np.ndarray
 ) -> np.ndarray:
-    """Mark what is far fainter than the other strand, where that is known to leak.
+    """Mark the gene-free spans that a few stray reads, or leakage, could account for.
 
     Leakage varies along a genome. It is known from the library's rate, or from a gene that is
     mirrored along most of its length.
     """
-    axis = survey.profile.axis
-    probes = np.searchsorted(axis, found)
-    faint = survey.leakage.unexplained(probes) <= floor
-    if survey.leakage.rate:
-        return faint
-    facing = np.searchsorted(axis, prepared.layout.opposite(prepared.genes))
-    mirrored = facing[spans.means(expressed, facing) >= MIRRORED_SHARE]
-    return faint & np.isin(np.arange(len(found)), spans.overlaps(probes, mirrored)[0])
+    profile = survey.profile
+    probes = np.searchsorted(profile.axis, found)
+    floor, stray = 0.0, np.zeros(len(found), bool)
+    if prepared.signals.bases is not None:
+        floor = max(np.log2(1 + LEAST_READS) - profile.background, np.log2(LEAST_FOLD))
+        stray = spans.means(profile.height, probes) < floor
+    leaked = survey.leakage.unexplained(probes) <= floor
+    if not survey.leakage.rate:
+        facing = np.searchsorted(profile.axis, prepared.layout.facing(prepared.gene_spans))
+        mirrored = facing[spans.means(expressed, facing) >= MIRRORED_SHARE]
+        leaked &= np.isin(np.arange(len(found)), spans.overlaps(probes, mirrored)[0])
+    return stray | leaked

@@ -55,15 +55,16 @@ def train(
     return Weights(mean[:-5], mean[-5:-1].reshape(2, 2))
 
 
-@compiled()
+@compiled(fastmath=True)
 def _viterbi(scores: np.ndarray, transition: np.ndarray, states: np.ndarray) -> None:
     """Fill `states` with the best path. `transition` is the flattened 2 × 2 matrix."""
+    off_off, off_on, on_off, on_on = transition[0], transition[1], transition[2], transition[3]
     silent, expressed = 0.0, scores[0]
     for t in range(1, len(scores)):
-        stay_off, turn_on = silent + transition[0], silent + transition[1]
-        turn_off, stay_on = expressed + transition[2], expressed + transition[3]
+        stay_off, turn_on = silent + off_off, silent + off_on
+        turn_off, stay_on = expressed + on_off, expressed + on_on
         states[t] = (turn_off > stay_off) + 2 * (stay_on > turn_on)  # a back pointer a bit
-        silent, expressed = 0.0, max(stay_on, turn_on) + scores[t] - max(stay_off, turn_off)
+        silent, expressed = max(stay_off, turn_off), max(stay_on, turn_on) + scores[t]
     state = int(expressed > silent)
     for t in range(len(scores) - 1, -1, -1):
         states[t], state = state, (states[t] >> state) & 1
@@ -108,13 +109,13 @@ def _worst_violation(
             corner[-1] += losses[labels[t]]
             for k in range(width):
                 corner[k] += (labels[t] - path[t]) * features[t, k]
-        if t:
+        if t and (path[t] != labels[t] or path[t - 1] != labels[t - 1]):
             corner[width + 2 * labels[t - 1] + labels[t]] += 1
             corner[width + 2 * path[t - 1] + path[t]] -= 1
     return corner
 
 
-@compiled()
+@compiled(fastmath=True)
 def _pass(
     features: np.ndarray,
     labels: np.ndarray,

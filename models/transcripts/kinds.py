@@ -70,7 +70,7 @@ def _members(prepared: Prepared, found: np.ndarray) -> pl.DataFrame:
 
 def _antisense(prepared: Prepared, found: np.ndarray) -> np.ndarray:
     """Mark the spans of which at least half faces genes on the other strand."""
-    index, _, shared = spans.overlaps(found, prepared.layout.opposite(prepared.genes))
+    index, _, shared = spans.overlaps(found, prepared.layout.facing(prepared.gene_spans))
     return 2 * np.bincount(index, shared, len(found)) >= spans.lengths(found)
 
 

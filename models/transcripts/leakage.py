@@ -50,9 +50,8 @@ class Leakage:
 def measure(profile: Profile, layout: Layout, spacing: float) -> Leakage:
     """Compare the strands of a profile whose probes lie about `spacing` bases apart."""
     facing = _facing(profile, layout, spacing)
-    background = profile.background
-    if _rate(profile.smoothed - background, facing - background, profile.genes):
-        silent = profile.intergenic & profile.usable
+    background, silent = profile.background, profile.intergenic & profile.usable
+    if silent.any() and _rate(profile.smoothed - background, facing - background, profile.genes):
         quiet = silent & (facing <= np.quantile(facing[silent], QUIET_SHARE))
         background = float(np.median(profile.smoothed[quiet]))
     own, facing = profile.smoothed - background, facing - background
@@ -63,7 +62,7 @@ def _facing(profile: Profile, layout: Layout, spacing: float) -> np.ndarray:
     """Return the other strand's smoothed signal at each probe: the background where it has none."""
     axis, chains = profile.axis, layout.spans
     facing = np.full(len(axis), profile.background)
-    for (first, last), other in zip(chains, layout.opposite(layout.locate(chains)), strict=True):
+    for (first, last), other in zip(chains, layout.facing(chains), strict=True):
         ours, theirs = (slice(*np.searchsorted(axis, span)) for span in ((first, last), other))
         if theirs.start < theirs.stop:
             mirrored = first + other[1] - 1 - axis[theirs][::-1]

@@ -17,6 +17,8 @@ REFINEMENTS = 4
 MOST_PROBES = 40_000
 BLOCKS = (8, 32)  # probes
 CORRELATED = 1.25
+GRID = 2048  # heights at which likelihoods are worked out
+DECISIVE = 40  # squared SDs; no one probe counts for more
 MOST_MISSED = 0.2  # the share of expressed probes at whose loss both classes weigh alike
 LEVEL_CHANGE = 0.1  # how often a transcript runs straight into another, against ending
 
@@ -55,7 +57,7 @@ def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> 
     lowest = (start.height[1] - start.height[0]) / 2  # or a level would drift into the background
     levels = start
     for _ in range(REFINEMENTS):
-        _, weight, total, ends = _posterior(height, sd, levels, sample)
+        _, (weight, total), ends = _posterior(height, sd, levels, sample)
         mean = (total + levels.height) / (weight + 1)
         mean[1:] = mean[1:].clip(mean[0] + lowest)
         ending = (ends + 1) / (weight[1:].sum() + 4)
@@ -98,58 +100,65 @@ def _spread(differences: np.ndarray) -> float:
 
 def _posterior(
     height: np.ndarray, sd: float, levels: Levels, stretches: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+) -> tuple[np.ndarray, np.ndarray, float]:
     """Return each probe's chance of silence, each level's weight and sum, and the count of ends."""
-    silent = np.ones(len(height))
-    weight, total, ends = np.zeros(len(levels.height)), np.zeros(len(levels.height)), 0.0
+    silent, sums = np.ones(len(height), np.float32), np.zeros((2, len(levels.height)))
     expressed = 1 - levels.share[0]
     entry = np.append(0, levels.share[1:] / expressed)
     starting = min(levels.ending * expressed / levels.share[0], 0.25)
-    for first, last in stretches:
-        values = height[first:last].astype(np.float32)
-        likelihood = (levels.height[:, None].astype(np.float32) - values) / np.float32(sd)
-        likelihood *= likelihood
-        likelihood -= likelihood.min(axis=0)
-        np.exp(-0.5 * likelihood.clip(max=40), out=likelihood)  # no one probe is ever decisive
-        posterior = np.empty((last - first, len(entry)), np.float32)
-        ends += _forward_backward(likelihood, entry, starting, levels.ending, posterior)
-        silent[first:last] = posterior[:, 0]
-        sums = np.array([np.ones(last - first), values], np.float32) @ posterior
-        weight, total = weight + sums[0], total + sums[1]
-    return silent, weight, total, ends
+    grid = np.linspace(height.min(), height.max() + 1e-9, GRID)
+    squares = ((grid[:, None] - levels.height) / sd) ** 2
+    likelihood = np.exp(-0.5 * (squares - squares.min(axis=1, keepdims=True)).clip(max=DECISIVE))
+    chain = grid, likelihood, entry, starting, levels.ending
+    ends = sum(_forward_backward(height[a:b], *chain, silent[a:b], sums) for a, b in stretches)
+    return silent, sums, ends
 
 
 @compiled(fastmath=True)
 def _forward_backward(
-    likelihood: np.ndarray, entry: np.ndarray, starting: float, ending: float, out: np.ndarray
+    height: np.ndarray,
+    grid: np.ndarray,
+    likelihood: np.ndarray,
+    entry: np.ndarray,
+    starting: float,
+    ending: float,
+    silent: np.ndarray,
+    sums: np.ndarray,
 ) -> float:
-    """Fill `out[probe, level]` with the posterior, and return the expected number of ends."""
-    count, size = likelihood.shape
+    """Fill `silent`, add to the `sums` of `_posterior`, and return the expected number of ends.
+
+    `likelihood` has a row for each height of the `grid`, and a column for each level.
+    """
+    size, count = len(height), len(entry)
+    rows, forward = np.empty(size, np.int32), np.empty((size, count), np.float32)
     change = LEVEL_CHANGE * ending
     stay = 1 - ending - change
     state = entry * starting / (starting + ending)
     state[0] = ending / (starting + ending)
     for t in range(size):
-        silent = state[0]
-        arriving = silent * starting + (1 - silent) * change
-        state[0] = total = (silent * (1 - starting) + (1 - silent) * ending) * likelihood[0, t]
+        rows[t] = row = int((height[t] - grid[0]) / (grid[1] - grid[0]) + 0.5)
+        off = state[0]
+        arriving = off * starting + (1 - off) * change
+        state[0] = total = (off * (1 - starting) + (1 - off) * ending) * likelihood[row, 0]
         for k in range(1, count):
-            state[k] = (state[k] * stay + arriving * entry[k]) * likelihood[k, t]
+            state[k] = (state[k] * stay + arriving * entry[k]) * likelihood[row, k]
             total += state[k]
         for k in range(count):
             state[k] /= total
-            out[t, k] = state[k]
+            forward[t, k] = state[k]
 
     ends, ended = 0.0, 0.0
     state[:] = 1.0
     for t in range(size - 1, -1, -1):
         total, entering = 0.0, 0.0
         for k in range(count):
-            total += out[t, k] * state[k]
-        ends += (1 - out[t, 0]) * ended / total
+            total += forward[t, k] * state[k]
+        ends += (1 - forward[t, 0]) * ended / total
+        silent[t] = forward[t, 0] * state[0] / total
         for k in range(count):
-            out[t, k] *= state[k] / total
-            state[k] *= likelihood[k, t] / total
+            sums[0, k] += forward[t, k] * state[k] / total
+            sums[1, k] += forward[t, k] * state[k] / total * height[t]
+            state[k] *= likelihood[rows[t], k] / total
             entering += state[k] * entry[k]
         ended = ending * state[0]
         state[0] = state[0] * (1 - starting) + starting * entering

@@ -15,6 +15,7 @@ EDGE_PROBES = 2
 SCREENING_PROBES = 10_000  # of each class
 TRAINING_PROBES = 100_000
 PASSES, PAPER_PASSES = 12, 2000
+LEAST_STEPS = 12_000  # of the solver, one a sequence, however few the sequences
 PRECISION = 0.5
 RAREST_CLASS = 0.05  # a share of the probes; a rarer class weighs no more
 
@@ -88,10 +89,11 @@ def learn(
         screened = regions.screen(features, found, label, train, folds=folds, most=size)
         labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
     else:
-        train = partial(_train_balanced, balance=1.0, cost=cost, seed=seed)
+        train = partial(_train_balanced, balance=1.0, passes=PASSES, cost=cost, seed=seed)
         screened = regions.screen(features, found, label, train, folds=folds, most=SCREENING_PROBES)
         labels, sequences = _with_edges(profile, screened, features[:, -1])
-        train = partial(train, balance=levels.balance((1 - features[:, -1]) / 2))
+        balance = levels.balance((1 - features[:, -1]) / 2)
+        train = partial(train, balance=balance, passes=max(PASSES, LEAST_STEPS // len(sequences)))
     weights = train(features, labels.astype(np.int8), sequences)
     return Model(weights, fitted), screened, _decode(weights, features, profile.chains)
 
@@ -114,7 +116,7 @@ def flip_short(states: np.ndarray, chains: np.ndarray) -> np.ndarray:
 
 def features_of(profile: Profile, fitted: levels.Levels | None) -> np.ndarray:
     """Return a row of features for each probe: the paper's alone if there are no levels."""
-    features = np.zeros((len(profile.axis), len(feature_names(paper=not fitted))), np.float32)
+    features = np.empty((len(profile.axis), len(feature_names(paper=not fitted))), np.float32)
     if fitted:
         height, scale = profile.height, profile.signal.std()
         features[:, -2] = profile.smoothed_height / scale
@@ -158,6 +160,7 @@ def _train_balanced(
     sequences: np.ndarray,
     *,
     balance: float,
+    passes: int,
     cost: float,
     seed: int,
 ) -> hmsvm.Weights:
@@ -166,7 +169,7 @@ def _train_balanced(
     shares = np.clip([1 - share, share], RAREST_CLASS, 1 - RAREST_CLASS)
     losses = shares**-balance / (shares ** (1 - balance)).sum()
     return hmsvm.train(
-        features, labels, sequences, cost=cost, passes=PASSES, losses=tuple(losses), seed=seed
+        features, labels, sequences, cost=cost, passes=passes, losses=tuple(losses), seed=seed
     )
 
 

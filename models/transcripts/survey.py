@@ -7,7 +7,6 @@ import numpy as np
 from ...transforms.tracks import spans
 from ...transforms.tracks.intergenic import intergenic
 from ...transforms.tracks.prepare import Prepared
-from ...transforms.tracks.signals import middles
 from ...transforms.tracks.svr import smooth
 from ...warehouse.messages import UserError
 from ..jobs import run_jobs
@@ -39,10 +38,9 @@ class Survey:
 def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True) -> Survey:
     """Smooth the pooled signal, by default over four probe spacings, and find its leakage."""
     present = np.flatnonzero(np.isfinite(prepared.signals.pooled))
-    signal, probes = prepared.signals.pooled[present], prepared.signals.probes[present]
+    signal, axis = prepared.signals.pooled[present], prepared.signals.axis[present]
     if len(signal) < 2 or not np.ptp(signal):
         raise UserError("The RNA tracks are flat or empty, so there is no transcript to find.")
-    axis = middles(probes)
     spacing = float(np.median(np.diff(axis)))
     breaks = np.flatnonzero(np.diff(axis) > BREAK_SPACINGS * spacing) + 1
     edges = np.append(np.searchsorted(axis, prepared.layout.spans), breaks)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...transforms.tracks import spans
-from .states import Profile
+from .survey import Survey
 
 DECOYS = 200  # windows of silence that each gene is compared with
 LOCAL_FDR = 0.1  # the chance that the faintest accepted gene is silent
@@ -13,24 +13,26 @@ MOST_LEAKED = 0.1  # log2, at a probe that stands for silence
 TIE = 1e-6
 
 
-def faint_genes(profile: Profile, expressed: np.ndarray, runs: np.ndarray) -> np.ndarray:
+def faint_genes(survey: Survey, expressed: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """Return the genes, as spans of probes, that are not `expressed` but stand out from silence.
 
+    Only silent probes count, in a gene as in the silence, so a neighbour's overhang lifts neither.
     `runs` numbers the runs of close genes. Genes in a run with an expressed one are judged apart
     from the others, since more of them are expressed.
     """
-    silent = profile.usable & ~expressed
-    share = spans.means(expressed, profile.genes)
-    doubtful = np.flatnonzero((share < 0.5) & (spans.means(silent, profile.genes) > 0.5))
+    profile = survey.profile
+    silent = profile.usable & ~expressed & ~survey.leaky
+    share = spans.means(silent, profile.genes)
+    doubtful = share > 0.5
     genes = profile.genes[doubtful]
     between = silent & ~spans.cover(profile.genes, len(silent)) & (profile.leaked < MOST_LEAKED)
     silence = profile.signal[between] - profile.background
     if not len(silence):
         return genes[:0]
     heights = spans.means(np.where(silent, profile.height, np.nan), genes)
-    sizes = np.ceil(spans.lengths(genes) * (1 - share[doubtful])).astype(np.int64)
+    sizes = np.ceil(spans.lengths(genes) * share[doubtful]).astype(np.int64)
     chances = _chances(heights, sizes.clip(max=len(silence) // 2 + 1), silence)
-    in_company = np.isin(runs[doubtful], runs[share >= 0.5])
+    in_company = np.isin(runs[doubtful], runs[spans.means(expressed, profile.genes) >= 0.5])
     accepted = heights >= silence.mean() + np.log2(LEAST_FOLD)
     for kind in (in_company, ~in_company):
         accepted[kind] &= _accepted(chances[kind])

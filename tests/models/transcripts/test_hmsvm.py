@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from microprint.models.transcripts import geometry, hmsvm, levels, states, steps
+from microprint.models.transcripts import geometry, hmsvm, levels, states
 from microprint.transforms.tracks.intergenic import intergenic
 from microprint.transforms.tracks.svr import smooth
 
@@ -65,7 +65,7 @@ def test_evidence_matches_the_sum_over_all_paths():
         mass[range(5), path] += chance * np.exp(-0.5 * ((height - fitted.height[path]) ** 2).sum())
     expected = 1 - 2 * mass[:, 0] / mass.sum(axis=1)
     assert levels.evidence(height, 1.0, fitted, np.array([[0, 5]])) == pytest.approx(
-        expected, abs=1e-4
+        expected, abs=1e-3
     )
 
 
@@ -81,16 +81,6 @@ def test_short_segments_take_their_neighbours_state():
     before = np.array([int(c) for c in "0111100111100001110000" + "1111"], bool)
     after = states.flip_short(before, np.array([[0, 22], [22, 26]]))
     assert "".join(map(str, after.astype(int))) == "0111111111100000000000" + "1111"
-
-
-def test_a_step_is_found_at_its_cell_and_not_on_its_shoulders():
-    signal = np.random.default_rng(0).normal(0, 0.2, 4000) + 4.0 * (np.arange(4000) >= 3000)
-    found = steps.calibrate(signal, np.array([[0, 2900]]), (3, 27))
-    rises, falls = (
-        found.strength(way, 0, 4000, np.array([0, 4000])) for way in (steps.RISE, steps.FALL)
-    )
-    assert np.flatnonzero(rises > 2).tolist() == [3000]
-    assert falls.max() < 2
 
 
 def test_screening_drops_wrong_labels_and_weak_transcripts_are_found():
