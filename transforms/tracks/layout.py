@@ -88,10 +88,6 @@ class Layout:
         meeting = self.spans[::2, 1].repeat(2)[self._chain_of(spans)]
         return 2 * meeting[:, None] - spans[:, ::-1]
 
-    def opposite(self, rows: pl.DataFrame) -> np.ndarray:
-        """Return the spans that face `rows` on the other strand: (0, 0) where there is no chain."""
-        return self.facing(self.place(rows).select("first", "last").to_numpy())
-
     def orient(self, values: np.ndarray, width: int = 1) -> None:
         """Turn values that run along each sequence, chain after chain, into axis order.
 
