@@ -98,6 +98,7 @@ def test_a_workbook_reads_as_the_clean_file(tmp_path):
         ("", "empty"),
         (gzip.compress(CLEAN.encode())[:-9], "truncated"),
         (bytes(range(256)) * 9, "not text"),
+        (CLEAN.replace("1200", "12" + "\0" * 12), "line 2: it is damaged"),
         ("##gff-version 3\n", "ingest annotation"),
         ("ATF\t1.0\n", "ingest intensities"),
         ("sample,site\nA,north\nB,south\n", "ingest samples"),

@@ -12,13 +12,12 @@ from ...warehouse.ingest import ingest_data
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
-from ...warehouse.readers.file_names import uncompressed_name
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.matrix import matrix_table, read_matrix
 from ...warehouse.readers.peak_layouts import peak_rows
 from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, sample_peaks
 from ...warehouse.readers.spreadsheet import is_workbook
-from ...warehouse.readers.text import decode, read_bytes
+from ...warehouse.readers.text import decode, read_bytes, uncompressed_name
 from ...warehouse.store import Warehouse
 from ..traces import standards
 from ..traces.sizing import size_trace

@@ -12,11 +12,10 @@ from ...warehouse.ingest import ingest_data, one_by_one
 from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, file_error, note, some
 from ...warehouse.readers import bigwig, nimblegen, track_names, wiggle
-from ...warehouse.readers.damage import check_intact
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.nimblegen import design_files, is_design, read_design
 from ...warehouse.readers.spreadsheet import is_workbook, split_sheet
-from ...warehouse.readers.text import decode, read_bytes
+from ...warehouse.readers.text import decode, doubt_last_line, read_bytes
 from ...warehouse.readers.track import Track
 from ...warehouse.readers.track_meaning import Strand, interpret
 from ...warehouse.readers.track_table import read_track_table
@@ -110,7 +109,7 @@ def _tracks(
         if text.startswith(bigwig.MAGIC):
             return [bigwig.read_bigwig(path, text)]
         text = decode(path, text, "tracks")
-        check_intact(path, text)
+        doubt_last_line(path, text)
         if wiggle.is_wiggle(text):
             return wiggle.read_wiggle(path, text)
     grid = Grid(path, "tracks", text=text)

@@ -8,12 +8,11 @@ import polars as pl
 from ...warehouse.draft import Draft
 from ...warehouse.messages import count, file_error, note, some
 from ...warehouse.readers import genbank, gff, ptt
-from ...warehouse.readers.damage import check_intact
 from ...warehouse.readers.gene_table import read_gene_table
 from ...warehouse.readers.genes import Annotation, merge_genes
 from ...warehouse.readers.grid import Grid
 from ...warehouse.readers.spreadsheet import is_workbook
-from ...warehouse.readers.text import read_text
+from ...warehouse.readers.text import doubt_last_line, read_text
 
 _PLACE = ("sequence", "start_pos", "end_pos", "strand")
 
@@ -49,7 +48,7 @@ def _read(path: Path) -> Annotation:
     text = None
     if not is_workbook(path):
         text = read_text(path, "annotation")
-        check_intact(path, text)
+        doubt_last_line(path, text)
         if genbank.is_genbank(text):
             return genbank.read_genbank(path, text)
         if gff.is_gff(text):

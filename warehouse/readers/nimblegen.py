@@ -10,9 +10,9 @@ import polars as pl
 
 from ..messages import UserError, count, note, some
 from . import numbers
-from .file_names import COMPRESSED
 from .grid import Grid, Row
 from .table import Table
+from .text import COMPRESSED
 from .track import STRAND, Track, as_sequences, column_of, positions, strands
 
 _DESIGN_ENDING = re.compile(rf"(?i)\.(pos|ndf)(\.({COMPRESSED}))?$")

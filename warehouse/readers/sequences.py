@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..messages import file_error
-from .damage import check_intact
 from .fasta import fasta_records, is_fasta
 from .grid import Grid, Row
 from .spreadsheet import is_workbook
 from .table import Table
 from .taxonomy import RANKS, Lineage, named, parse_lineage, split_header
-from .text import read_text
+from .text import doubt_last_line, read_text
 
 _SEQUENCE = (
     *("sequence", "seq", "probe sequence", "sequence 5-3"),
@@ -43,7 +42,7 @@ def read_sequences(path: Path) -> list[Record]:
     """Read sequences as upper-case IUPAC DNA without gaps. Names must differ."""
     text = None if is_workbook(path) else read_text(path, "sequences", "probes")
     if text:
-        check_intact(path, text)
+        doubt_last_line(path, text)
     found = (
         _from_fasta(text.decode())
         if text and is_fasta(text)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,11 +14,13 @@ import numpy as np
 from xopen import xopen
 
 from .. import limits
-from ..messages import file_error
+from ..messages import file_error, note
 from .kinds import refuse_other_kind
 
+COMPRESSED = "gz|bz2|xz|zst"  # endings, as a regular expression
 _CHUNK = 1 << 20
 _UNMEASURED = 1 << 28  # a file that unpacks to more is measured before it is held in memory
+_ZEROED = bytes(8)  # fewer are stray characters
 _HEADER_BYTES = 1 << 13
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -26,6 +29,10 @@ def refuse_oversize(path: Path, size: int) -> None:
     if size > limits.FILE_BYTES:
         problem = f"it holds over {limits.FILE_BYTES >> 30} GiB, the limit for a file. Split it."
         raise file_error(path, None, problem)
+
+
+def uncompressed_name(path: Path) -> str:
+    return re.sub(rf"(?i)\.({COMPRESSED})$", "", path.name)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -71,7 +78,22 @@ def decode(path: Path, content: bytes, *commands: str) -> bytes:
     if text is None or text.count(b"\0", 0, 4096) * 4 > len(text[:4096]):
         problem = "it is not text in UTF-8, UTF-16 or Windows-1252. Export it as text or .xlsx."
         raise file_error(path, None, problem)
+    _refuse_zeroed(path, text)
     return _with_newlines(text) if b"\r" in text else text
+
+
+def _refuse_zeroed(path: Path, text: bytes) -> None:
+    """The zeros that a failed copy leaves can swallow whole lines, and leave one that parses."""
+    if b"\0" in text and (start := text.find(_ZEROED)) >= 0:
+        line = text.count(b"\n", 0, start) + 1
+        raise file_error(path, line, "it is damaged: some bytes are not text. Copy it again.")
+
+
+def doubt_last_line(path: Path, text: bytes) -> None:
+    """A cut inside a line's last field leaves no other trace than the missing line end."""
+    is_checked = uncompressed_name(path) != path.name or text.endswith(b"\n//")  # as GenBank ends
+    if not text.endswith(b"\n") and not is_checked:
+        note(f"{path}: its last line has no line end. Check that the file is not truncated.")
 
 
 def _with_newlines(text: bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..messages import file_error
-from .file_names import COMPRESSED
+from .text import COMPRESSED
 
 SIGNS = {"plus": "+", "minus": "-", "none": "."}
 
