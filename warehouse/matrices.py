@@ -32,35 +32,40 @@ def pivot(
     runs: Sequence[Located],
     *,
     rows: pl.DataFrame,
-    columns: pl.DataFrame,
+    columns: pl.DataFrame | int,
     absent: float,
 ) -> np.ndarray:
     """The `value` column of a query as an array, with `absent` where the query has no row.
 
     `rows` and `columns` list the axes in order, by key columns that the query also has.
+    A query that has its own `column_index` needs only the number of `columns`.
     """
-    if rows.height * columns.height > MOST_CELLS:
+    axes, joins = {"row_axis": rows.with_row_index("row_index")}, _join("row_axis", rows)
+    if isinstance(columns, pl.DataFrame):
+        axes["column_axis"] = columns.with_row_index("column_index")
+        joins += _join("column_axis", columns)
+    width = columns if isinstance(columns, int) else columns.height
+    if rows.height * width > MOST_CELLS:
         raise UserError(
-            f"A matrix of {rows.height:,} × {columns.height:,} is past the limit of "
+            f"A matrix of {rows.height:,} × {width:,} is past the limit of "
             f"{MOST_CELLS:,} cells. Select fewer samples with --where."
         )
 
     def scatter(relation: duckdb.DuckDBPyRelation) -> np.ndarray:
-        matrix = np.full(rows.height * columns.height, absent, np.float64)
+        matrix = np.full(rows.height * width, absent, np.float64)
         for batch in relation.to_arrow_reader(_BATCH_ROWS):
             matrix[batch["cell"].to_numpy()] = batch["value"].to_numpy(zero_copy_only=False)
-        return matrix.reshape(rows.height, columns.height)
+        return matrix.reshape(rows.height, width)
 
     indexed = (
-        f"SELECT row_index::BIGINT * {columns.height} + column_index AS cell,"
-        f" value::DOUBLE AS value FROM ({query}\n) JOIN row_axis USING ({', '.join(rows.columns)})"
-        f" JOIN column_axis USING ({', '.join(columns.columns)})"
+        f"SELECT row_index::BIGINT * {width} + column_index AS cell, value::DOUBLE AS value"
+        f" FROM ({query}\n){joins}"
     )
-    axes = {
-        "row_axis": rows.with_row_index("row_index"),
-        "column_axis": columns.with_row_index("column_index"),
-    }
     return warehouse.fetch(scatter, indexed, runs, **axes)
+
+
+def _join(name: str, axis: pl.DataFrame) -> str:
+    return f" JOIN {name} USING ({', '.join(axis.columns)})"
 
 
 def included_samples(warehouse: Warehouse, run: Run) -> pl.DataFrame:

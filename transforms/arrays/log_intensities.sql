@@ -12,7 +12,7 @@ signals AS (
 )
 
 SELECT
-    sample AS source_sample, marker AS source_marker, position,
+    sample AS source_sample, marker AS source_marker, position AS column_index,
     log2(CASE {method}
         WHEN 'ratio'
             THEN greatest(foreground + {offset}, floor) / greatest(background + {offset}, floor)

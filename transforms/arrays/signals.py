@@ -21,7 +21,8 @@ _WORDS = {
 }
 _KEYS = ("source_sample", "source_marker")
 _CELLS = (
-    "SELECT sample AS source_sample, marker AS source_marker, position, value FROM measurements"
+    "SELECT sample AS source_sample, marker AS source_marker, position AS column_index, value"
+    " FROM measurements"
 )
 
 
@@ -81,11 +82,11 @@ def log_signals(
 
     `use_loess` takes out the trend of each array's ratios with brightness.
     """
-    places = pl.DataFrame({"position": np.arange(arrays["spots"].to_numpy().max(), dtype=np.int32)})
+    spots = int(arrays["spots"].to_numpy().max())
 
     def load(query: str) -> np.ndarray:
         rows = arrays.select(_KEYS)
-        return pivot(job.warehouse, query, job.sources, rows=rows, columns=places, absent=np.nan)
+        return pivot(job.warehouse, query, job.sources, rows=rows, columns=spots, absent=np.nan)
 
     if not signal.colours:
         values = load(_CELLS)
