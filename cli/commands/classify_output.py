@@ -80,6 +80,7 @@ def print_predictions(warehouse: Warehouse, run: Run) -> None:
         print(f"… and {table.height - MOST_ROWS:,} more in the table predictions.")
     if novel := table.filter(table["confidence"].is_null())["sample"].to_list():
         print(f"Unlike anything in the library, so given no label: {some(novel)}.")
+        print("For those, runner_up is the class that comes nearest.")
 
 
 def print_landscape(warehouse: Warehouse, run: Run) -> None:

@@ -2,10 +2,12 @@
 
 A new class can lie as near to the library as its groups lie to each other, so that no distance
 shows it. It still lacks the pattern that marks a known class, and the angle to that class is wide.
-Angles are in degrees, in a space where the variation within classes is damped, as it is by LDA.
+Noise widens an angle too, but on average leaves the strength of the pattern as it is. Both are
+measured in a space where the variation within classes is damped, as it is by LDA.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,17 @@ FOLDS = 10
 KEPT = 0.97  # the share of held-out samples that the limits admit
 FEW_GROUPS = 3  # few groups understate the widest angles: over their number, this widens them
 NARROWEST_LIMIT = 60.0  # so that well parted classes lose no samples to this test
+SHOWN = 0.75  # of the usual strength in its class, at which a sample shows the pattern
+LEAST_STRENGTH = 0.25  # a fainter pattern vouches for no sample
+_TINY = 1e-200
+
+
+class Comparison(NamedTuple):
+    """Sample × class."""
+
+    squares: Floats  # of the distances to the class's mean
+    angles: Floats  # in degrees
+    strengths: Floats  # the place along the class's direction: 0 at the centre, 1 at its mean
 
 
 @dataclass(frozen=True)
@@ -31,19 +44,21 @@ class Directions:
     means: Floats  # class × feature, less the centre
     damping: Floats
 
-    def compare(self, values: Floats, measured: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """Each sample's squared distance from each class, and its angle to it.
+    def compare(self, values: Floats, measured: Floats | float = 1.0) -> Comparison:
+        """Each sample beside each class.
 
         `measured` is the share of each sample's features that were not imputed. The imputed ones
-        point to no class, and must not widen the angle.
+        point to no class, and must neither widen the angle nor weaken the pattern.
         """
         centred = values - self.centre
         damped, damped_means = centred @ self.damping.T, self.means @ self.damping.T
         dots = centred @ self.means.T - damped @ damped_means.T
         own = (squared_norms(centred) - squared_norms(damped))[:, None]
         theirs = squared_norms(self.means) - squared_norms(damped_means)
-        lengths = np.sqrt(np.maximum(own * theirs * np.reshape(measured, (-1, 1)), 1e-300))
-        return own + theirs - 2 * dots, np.degrees(np.arccos(np.clip(dots / lengths, -1, 1)))
+        visible = theirs * np.reshape(measured, (-1, 1))
+        cosines = dots / np.sqrt(np.maximum(own * visible, _TINY))
+        angles = np.degrees(np.arccos(cosines.clip(-1, 1)))
+        return Comparison(own + theirs - 2 * dots, angles, dots / np.maximum(visible, _TINY))
 
 
 def fit_directions(values: Floats, classes: Ints, *, features: int | None = None) -> Directions:
@@ -61,41 +76,50 @@ def fit_directions(values: Floats, classes: Ints, *, features: int | None = None
     return Directions(present, centre, means - centre, whitener @ residuals)
 
 
-def angle_limits(
+def class_limits(
     values: Floats, classes: Ints, groups: Ints, measured: Floats, rng: np.random.Generator
-) -> Floats:
-    """For each class (0, 1, …), the widest angle at which a sample may be taken for it.
+) -> tuple[Floats, Floats]:
+    """For each class (0, 1, …), its widest ordinary angle, and the strength that shows its pattern.
 
-    Limits are in proportion to the usual angle of each class's held-out samples. Two classes have
-    none: they lie on one axis, and a sample between them is ambiguous, not new.
+    Both are in proportion to what is usual for the class's held-out samples.
     """
+    held = _held_out(values, classes, stratified(classes, groups, FOLDS, rng), measured)
+    usual = np.minimum(*_medians(held.strengths, classes))
+    strengths = np.maximum(SHOWN * usual, LEAST_STRENGTH)
+    return _angle_limits(held, classes, len(np.unique(groups))), strengths
+
+
+def _angle_limits(held: Comparison, classes: Ints, group_count: int) -> Floats:
+    """Two classes have none: they lie on one axis, and a sample between them is only ambiguous."""
     if classes.max() < 2:
         return np.full(2, 180.0)
-    nearest, angles = _held_out(values, classes, stratified(classes, groups, FOLDS, rng), measured)
-    rows = np.arange(len(classes))
-    usual = _usual_angles(angles[rows, classes], classes)
-    typical, wide = np.quantile(angles[rows, nearest] / usual[nearest], [0.5, KEPT])
-    allowance = wide + (wide - typical) * FEW_GROUPS / len(np.unique(groups))
+    usual = np.maximum(*_medians(held.angles, classes)).clip(1e-6)
+    relative = (held.angles / usual)[np.arange(len(classes)), held.squares.argmin(axis=1)]
+    typical, wide = np.quantile(relative, [0.5, KEPT])
+    allowance = wide + (wide - typical) * FEW_GROUPS / group_count
     return np.clip(allowance * usual, NARROWEST_LIMIT, 180)
 
 
-def _held_out(values: Floats, classes: Ints, folds: Ints, measured: Floats) -> tuple[Ints, Floats]:
-    """Each sample's nearest class and its angle to every class, by a fit to the other folds."""
-    features = values.shape[1]
+def _held_out(values: Floats, classes: Ints, folds: Ints, measured: Floats) -> Comparison:
+    """Each sample beside every class, by a fit to the other folds."""
+    features, shape = values.shape[1], (len(classes), classes.max() + 1)
     if features > len(values):
         values = coordinates(values @ values.T)
-    nearest, angles = np.empty_like(classes), np.full((len(classes), classes.max() + 1), 90.0)
+    found = Comparison(np.full(shape, np.inf), np.full(shape, 90.0), np.zeros(shape))
     for fold in range(folds.max() + 1):
         held = folds == fold
         fitted = fit_directions(values[~held], classes[~held], features=features)
-        apart, angles[np.ix_(held, fitted.classes)] = fitted.compare(values[held], measured[held])
-        nearest[held] = fitted.classes[apart.argmin(axis=1)]
-    return nearest, angles
+        for whole, part in zip(found, fitted.compare(values[held], measured[held]), strict=True):
+            whole[np.ix_(held, fitted.classes)] = part
+    return found
 
 
-def _usual_angles(angles: Floats, classes: Ints) -> Floats:
-    """Each class's median. Few samples can make one narrow by chance, so those meet the library's
-    median halfway. A wide one stands: a class at the centre, such as a wild type, has no direction.
+def _medians(measures: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    """Each class's median among its own samples, and that moved halfway to the library's median.
+
+    Limits take the more lenient. Few samples can make a class look tight by chance, while a loose
+    one may truly be so: a class at the centre, such as a wild type, has no direction.
     """
-    own = np.array([np.median(angles[classes == each]) for each in range(classes.max() + 1)])
-    return np.maximum(own, (own + np.median(angles)) / 2).clip(1e-6)
+    own = measures[np.arange(len(classes)), classes]
+    medians = np.array([np.median(own[classes == each]) for each in range(classes.max() + 1)])
+    return medians, (medians + np.median(own)) / 2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .array_types import Floats, Ints
-from .directions import angle_limits, fit_directions
+from .directions import class_limits, fit_directions
 from .folds import places
 from .linear import squared_norms
 from .preparation import has_gaps, prepare
@@ -15,14 +15,16 @@ MOST_ROWS = 1000  # library samples that the limits are set from
 FEWEST_OF_A_CLASS = 4
 ALLOWANCE = 1.1  # on the distance that 99% of the library is within
 STRAY = 1.5  # times the usual distance of its class, past which a library sample may be a poor one
+NOISY = 1.5  # times the distance limit, for a sample that shows the pattern of its class
 _ROWS_AT_ONCE = 256
 
 
 class Limits(NamedTuple):
-    """Past either of these, a sample is unlike the library."""
+    """What `novelty` holds a sample to."""
 
     distance: float  # from the nearest library sample
     angles: Floats  # to each class, if that is the nearest
+    strengths: Floats  # from which a sample shows the pattern of each class
 
 
 class _Points(NamedTuple):
@@ -75,14 +77,17 @@ def novelty_limits(library: Samples, seed: int) -> Limits:
     squares[groups[:, None] == library.groups] = np.inf
     usual = _usual_distance(np.sqrt(squares.min(axis=1).clip(0)), classes)
     rounding = 1e-6 * np.sqrt(squared_norms(some.values).max())
-    angles = angle_limits(some.values, classes, groups, some.measured_share(), rng)
-    return Limits(ALLOWANCE * float(max(usual, rounding, 1e-12)), angles)
+    by_class = class_limits(some.values, classes, groups, some.measured_share(), rng)
+    return Limits(ALLOWANCE * float(max(usual, rounding, 1e-12)), *by_class)
 
 
 def novelty(
     library: Samples, limits: Limits, values: Floats, unbinned: Floats, pools: Ints
 ) -> tuple[Ints, Floats]:
-    """Each pool's nearest library sample, and the larger of its distance and angle over its limit.
+    """Each pool's nearest library sample, and its novelty: above 1, it is unlike the library.
+
+    That is the larger of its distance and its angle, each over its limit. A pool that shows the
+    pattern of its nearest class is merely noisy, and passes up to NOISY times the distance limit.
 
     `unbinned` is the share of each sample's markers that no library column holds. A pool's angle
     is the mean of its samples' angles: that of their average is narrower than any that set a limit.
@@ -90,13 +95,15 @@ def novelty(
     space = _Space(library)
     new, directions = space.place(values), fit_directions(space.library.values, library.classes)
     by_class = directions.compare(new.values, new.measured_share())
-    apart, angles = (average(each, pools) for each in by_class)
-    turned = (angles / limits.angles)[np.arange(len(apart)), apart.argmin(axis=1)]
+    apart, angles, strengths = (average(each, pools) for each in by_class)
+    own = np.arange(len(apart)), apart.argmin(axis=1)
+    turned = (angles / limits.angles)[own]
+    faint = (limits.strengths / strengths.clip(1e-12))[own]
 
     means = average(values, pools)
     nearest, squares = _nearest(new if means is values else space.place(means), space.library)
-    distances = np.sqrt(squares + average(unbinned, pools).sum(axis=1))
-    return nearest, np.maximum(distances / limits.distance, turned)
+    far = np.sqrt(squares + average(unbinned, pools).sum(axis=1)) / limits.distance
+    return nearest, np.minimum(np.maximum(far, turned), np.maximum(far / NOISY, faint))
 
 
 def _usual_distance(gaps: Floats, classes: Ints) -> float:

@@ -115,7 +115,8 @@ CREATE TABLE models (
 CREATE TABLE model_classes (
     run VARCHAR NOT NULL,  -- The train run
     class VARCHAR NOT NULL,  -- The class
-    angle_limit DOUBLE NOT NULL CHECK (angle_limit > 0),  -- Widest angle of a labelled sample, in degrees
+    angle_limit DOUBLE NOT NULL CHECK (angle_limit > 0),  -- Widest ordinary angle to the class, in degrees
+    strength_limit DOUBLE CHECK (strength_limit > 0),  -- Strength from which a sample shows its pattern
     PRIMARY KEY (run, class)
 );
 

@@ -52,7 +52,8 @@ def write_model(
         "novelty_limit": limits.distance,
     }
     draft.write("models", [row])
-    draft.write("model_classes", {"class": study.classes, "angle_limit": limits.angles})
+    by_class = {"angle_limit": limits.angles, "strength_limit": limits.strengths}
+    draft.write("model_classes", {"class": study.classes, **by_class})
     draft.write("model_choices", [choice_row(model.choice)])
     columns = study.columns[selection.columns] if selection else study.columns
     terms = {"fill": preparation.fill, "centre": preparation.centre, "scale": preparation.scale}
@@ -122,7 +123,7 @@ def read_model(warehouse: Warehouse, run: Run) -> Stored:
     row = warehouse.frame(query, [run]).row(0, named=True)
     model = _model(row, columns, library, tables)
     calibration = Calibration(row["confidence_intercept"], row["confidence_slope"])
-    limits = Limits(row["novelty_limit"], tables.angle_limits())
+    limits = Limits(row["novelty_limit"], *tables.class_limits())
     return Stored(model, calibration, limits, features, columns, names, classes, library)
 
 
@@ -184,10 +185,12 @@ class _Tables:
         nodes = "tree, position, threshold, below, above, class FROM forest_nodes ORDER BY node"
         return Forest(*self._read(nodes))
 
-    def angle_limits(self) -> Floats:
-        limits = np.full(len(self.classes), np.inf)  # for a model that was stored without any
-        own, limit = self._read("class, angle_limit FROM model_classes")
-        limits[own] = limit
+    def class_limits(self) -> Floats:
+        """Of angle and of strength. A model that was stored without them goes by distance alone."""
+        limits = np.full((2, len(self.classes)), np.inf)
+        query = "class, angle_limit, coalesce(strength_limit, 'inf') FROM model_classes"
+        own, *stored = self._read(query)
+        limits[:, own] = stored
         return limits
 
     def _read(self, query: str) -> list[Any]:

@@ -20,22 +20,24 @@ def judged(library, values, limits=None):
 
 
 @pytest.mark.parametrize("features", [8, 70], ids=["narrow", "wide"])
-def test_angles_are_those_of_the_whitened_space(features):
+def test_angles_and_strengths_are_those_of_the_whitened_space(features):
     rng, classes = np.random.default_rng(0), np.arange(30) % 4
     values, new = np.split(rng.normal(size=(36, features)) * rng.uniform(1, 5, features), [30])
     means = np.array([values[classes == own].mean(axis=0) for own in range(4)])
     scatter = (values - means[classes]).T @ (values - means[classes])
     sphere = scatter.trace() / min(values.shape) * np.eye(features)
     whiten = np.linalg.cholesky(np.linalg.inv((1 - SHRINKAGE) * scatter + SHRINKAGE * sphere))
-    cosines = 1 - cdist(*((each - means.mean(axis=0)) @ whiten for each in (new, means)), "cosine")
-    angles = fit_directions(values, classes).compare(new)[1]
+    _, angles, strengths = fit_directions(values, classes).compare(new)
+    new, means = ((each - means.mean(axis=0)) @ whiten for each in (new, means))
+    cosines = 1 - cdist(new, means, "cosine")
     np.testing.assert_allclose(angles, np.degrees(np.arccos(cosines)), atol=1e-5)
+    np.testing.assert_allclose(strengths, new @ means.T / (means**2).sum(axis=1), atol=1e-7)
 
 
 def test_distances_are_to_the_nearest_library_sample():
     values, new = np.split(np.random.default_rng(0).normal(size=(340, 6)), [40])
     library = arrays(values, np.arange(40) % 2)
-    nearest, ratio = judged(library, new, Limits(2.0, np.full(2, np.inf)))
+    nearest, ratio = judged(library, new, Limits(2.0, *np.full((2, 2), np.inf)))
     np.testing.assert_equal(nearest, cdist(new, values).argmin(axis=1))
     np.testing.assert_allclose(ratio, cdist(new, values).min(axis=1) / 2)
 
@@ -49,6 +51,16 @@ def test_unseen_classes_are_declined_and_few_of_the_known(masked):
     declined = judged(arrays(means[known] + rng.normal(size=(120, 200)), known), new)[1] > 1
     assert declined[tested < 10].mean() < 0.07
     assert declined[tested >= 10].mean() > 0.6
+
+
+@pytest.mark.parametrize(("noise", "least", "most"), [(1.2, 0, 0.05), (1.5, 0, 0.08), (3, 1, 1)])
+def test_a_noisier_batch_keeps_its_labels_unless_its_runs_failed(noise, least, most):
+    rng, known, tested = np.random.default_rng(3), np.arange(48) % 8, np.arange(550) % 11
+    means = rng.normal(0, 0.7, (11, 400))
+    library = arrays(means[known] + rng.normal(size=(48, 400)), known)
+    declined = judged(library, means[tested] + rng.normal(0, noise, (550, 400)))[1] > 1
+    assert least <= declined[tested < 8].mean() <= most
+    assert declined[tested >= 8].mean() > 0.95
 
 
 def test_a_wild_type_at_the_centre_of_its_mutants_is_not_declined():
