@@ -81,6 +81,9 @@ class ScoringOptions:
     """The other fields of `Question`, for commands that report a held-out accuracy."""
 
     average_by: AverageBy = None
+    isolates: Annotated[
+        bool, _flag("--isolates", "Each class is one isolate, so --average-by may be the label.")
+    ] = False
     interval: Annotated[
         Literal["wilson", "paper"],
         typer.Option(help="Wilson's interval over groups, or E ± 2 sqrt(E(1 - E)/samples)."),

@@ -41,8 +41,11 @@ def as_samples(
 ) -> Samples:
     """With classes, groups and markers numbered in the order of their names."""
     markers = (columns["marker"].rank("dense").cast(pl.Int64) - 1).fill_null(ATTRIBUTE).to_numpy()
-    abundances = features.parameters["data"] == "profiles"
-    return Samples(values, numbered(labels), numbered(groups), markers, abundances)
+    return Samples(values, numbered(labels), numbered(groups), markers, are_abundances(features))
+
+
+def are_abundances(features: Run) -> bool:
+    return features.parameters["data"] == "profiles"
 
 
 def marker_names(columns: pl.DataFrame) -> list[str]:

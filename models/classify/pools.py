@@ -2,10 +2,11 @@
 
 Samples pooled by their label reach the classifier as one class, which no user of the model could
 arrange, unless they are replicates of one isolate. No data can show that they are: it has to follow
-from the declared groups, or from the attributes.
+from the declared groups, from the attributes, or from `--isolates`.
 """
 
 import re
+import shlex
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ import polars as pl
 from ...warehouse.messages import UserError, note, some
 from .folds import mixed
 from .labels import joined, numbered
+from .question import Question
 
 FEWEST_ISOLATES = 10  # a study of conditions, such as cases and controls, has fewer classes
 _SPECIMEN = re.compile(
@@ -20,8 +22,17 @@ _SPECIMEN = re.compile(
 )
 
 
-def pooled(described: pl.DataFrame, names: str, labels: pl.Series, groups: pl.Series) -> pl.Series:
-    """The pool of each sample, when samples that share the attributes `names` are averaged."""
+def pooled(
+    question: Question,
+    described: pl.DataFrame,
+    labels: pl.Series,
+    groups: pl.Series,
+    *,
+    arrays: bool,
+) -> pl.Series | None:
+    """The pool of each sample, if the question averages those that share some attributes."""
+    if not (names := question.average_by):
+        return None
     pools = joined(described, names, "--average-by")
     classes, numbers = numbered(labels), numbered(groups)
     if several := pools.unique().sort().filter(mixed(classes, numbered(pools))).to_list():
@@ -33,7 +44,8 @@ def pooled(described: pl.DataFrame, names: str, labels: pl.Series, groups: pl.Se
         return pools
     if groups.is_duplicated().any() and not mixed(classes, numbers).any():
         return _within(pools, groups)
-    _require_isolates(described, names, labels)
+    if not question.isolates:
+        _require_isolates(described, names, labels, arrays=arrays)
     return pools
 
 
@@ -69,25 +81,29 @@ def _within(pools: pl.Series, groups: pl.Series) -> pl.Series:
     return pools + "/" + groups if mixed(numbered(pools), numbered(groups)).any() else groups
 
 
-def _require_isolates(described: pl.DataFrame, names: str, labels: pl.Series) -> None:
+def _require_isolates(
+    described: pl.DataFrame, names: str, labels: pl.Series, *, arrays: bool
+) -> None:
     """Refuse to pool by the label, unless an attribute's name or the study's shape shows a library.
 
-    A library has many classes, and no more replicates of each than it has classes.
+    A library has arrays of many classes, and no more replicates of each than it has classes.
     """
     matches = (_SPECIMEN.fullmatch(name.strip()) for name in (labels.name, *names.split(",")))
     called = {match[1].casefold() for match in matches if match}
-    if "isolate" in called:
-        return
-    refusal = f"--average-by {names} would use the label to pool"
-    if specimens := _specimens_within_classes(described, labels):
-        raise UserError(f"{refusal} different specimens. Give --average-by {specimens[0]}.")
-    if called:
+    specimens = _specimens_within_classes(described, labels)
+    if "isolate" in called or (called and not specimens):
         return
     sizes = np.bincount(numbered(labels))
-    if len(sizes) < max(FEWEST_ISOLATES, np.median(sizes)):
-        raise UserError(
-            f"{refusal} samples, which is fair only if each {labels.name} is one isolate. If so, "
-            "copy it to an attribute called isolate, and average by that. If not, average by an "
-            "attribute that names the specimen, or leave out --average-by."
-        )
-    note(f"Taking each {labels.name} to be one isolate, whose replicates may be averaged.")
+    if arrays and not specimens and len(sizes) >= max(FEWEST_ISOLATES, np.median(sizes)):
+        note(f"Taking each {labels.name} to be one isolate, whose replicates may be averaged.")
+        return
+    instead = "average by an attribute that names the specimen"
+    if specimens:
+        crossed = mixed(numbered(labels), numbered(described[specimens[0]].fill_null(""))).any()
+        by = f"{labels.name},{specimens[0]}" if crossed else specimens[0]
+        instead = f"give --average-by {shlex.quote(by)}"
+    raise UserError(
+        f"--average-by {names} would use the label to pool samples, which is fair only if each "
+        f"{labels.name} is one isolate. If so, add --isolates. If not, {instead}, or leave out "
+        "--average-by."
+    )

@@ -31,6 +31,7 @@ class Question:
     repeats: int | None = None
     seed: int = 0
     average_by: str | None = None
+    isolates: bool = False
     interval: str = "wilson"
 
     def __post_init__(self) -> None:

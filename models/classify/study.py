@@ -17,7 +17,7 @@ from . import labels as labelling
 from .copied_choices import refuse_copied_panel
 from .copies import with_copies
 from .design import Design
-from .inputs import as_samples, covariate_names, input_columns, load_values
+from .inputs import are_abundances, as_samples, covariate_names, input_columns, load_values
 from .labels import numbered
 from .pools import are_specimens, pooled
 from .preparation import FOR_ABUNDANCES
@@ -85,7 +85,8 @@ def load_study(warehouse: Warehouse, dataset: str, question: Question) -> Study:
     labels = attribute(described, question.label, "--label")
     labels = labelling.relabelled(labels, question.relabel or ())
     labelling.check_classes(labels)
-    question, groups, pools = _grouped(question, described, labels)
+    question, groups = _grouped(question, described, labels)
+    pools = pooled(question, described, labels, groups, arrays=not are_abundances(features))
 
     covariates = covariate_names(described, question.covariates, labels.name)
     columns = input_columns(warehouse, features, covariates)
@@ -98,8 +99,8 @@ def load_study(warehouse: Warehouse, dataset: str, question: Question) -> Study:
 
 def _grouped(
     question: Question, described: pl.DataFrame, labels: pl.Series
-) -> tuple[Question, pl.Series, pl.Series | None]:
-    """The question as it is answered, and each sample's group and pool.
+) -> tuple[Question, pl.Series]:
+    """The question as it is answered, and each sample's group.
 
     Samples that are averaged as one of a class's several specimens are not independent.
     """
@@ -111,10 +112,9 @@ def _grouped(
     if question.group:
         groups = labelling.joined(described, question.group, "--group")
     labelling.check_groups(labels, groups, paired=question.paired)
-    pools = pooled(described, averaged, labels, groups) if averaged else None
     if coarser := labelling.coarser_groupings(described, labels, groups):
         note(f"For a harder test, --group could hold out more at a time: {some(coarser)}.")
-    return question, groups, pools
+    return question, groups
 
 
 def _feature_run(warehouse: Warehouse, dataset: str, question: Question) -> Run:

@@ -65,8 +65,9 @@ def test_averaging_neither_splits_specimens_nor_pools_them_by_label(cli, ingest,
         ({"status": 2, "code": 2}, "code", "only if each status is one isolate"),
         ({"status": 2, "batch": 4}, "status,batch", "only if each status is one isolate"),
         ({"strain_type": 2}, "strain_type", "only if each strain_type is one isolate"),
-        ({"strain": 2, "isolate": 8}, "strain", "Give --average-by isolate"),
-        ({"species": 12, "Isolate": 24}, "species", "Give --average-by Isolate"),
+        ({"strain": 2, "isolate": 8}, "strain", "give --average-by isolate,"),
+        ({"species": 12, "Isolate": 24}, "species", "give --average-by Isolate,"),
+        ({"status": 2, "Subject ID": 3}, "status", "give --average-by 'status,Subject ID',"),
     ],
 )
 def test_a_label_that_names_no_isolate_cannot_pool(cli, ingest, attributes, average_by, said):
@@ -90,6 +91,15 @@ def test_replicates_of_an_isolate_can_pool(cli, ingest, attributes, average_by, 
     ask = ("--label", next(iter(attributes)), "--independent", "--average-by", average_by)
     cli("train", "study", *ask, *KNN)
     assert cli.value("SELECT group_count FROM evaluations") == groups
+
+
+@pytest.mark.parametrize(("marker", "classes"), [(None, 4), ("V1", 12)], ids=["few", "profiles"])
+def test_other_libraries_pool_on_the_users_word(cli, ingest, marker, classes):
+    ingest("study", replicated_noise()[::3], {"name": np.arange(24) % classes}, marker=marker)
+    ask = ("train", "study", "--label", "name", "--independent", "--average-by", "name", *KNN)
+    assert "If so, add --isolates." in cli.fails(*ask)
+    cli(*ask, "--isolates")
+    assert cli.value("SELECT sum(replicates) FROM predictions") == 24
 
 
 def test_a_panel_copied_into_features_is_refused_on_the_samples_that_chose_it(cli, ingest):
