@@ -34,7 +34,7 @@ class Pairs:
     def classify(self, similar: Floats) -> tuple[Ints, Floats]:
         """The class with most votes (ties to the lower index), and each class's least margin."""
         decisions, count = self.decisions(similar), len(self.intercepts)
-        np.einsum("ccs->cs", decisions)[:] = np.inf
+        decisions[np.diag_indices(count)] = np.inf  # no class loses to itself
         draw = np.tri(count, k=-1)[:, :, None] * -np.finfo(float).tiny  # goes to the later class
         return (decisions > draw).sum(axis=1).argmax(axis=0), decisions.min(axis=1).T
 

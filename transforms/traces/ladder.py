@@ -82,6 +82,7 @@ def _best_path(scans: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tupl
         """Scores of runs whose gap before `gap` lies on `pairs`, less the cost of going on."""
         return scores[gap - 1].ravel()[pairs] - ((bends - turns[gap - 1]) / PACE_SIGMA) ** 2
 
+    # Every triple of peaks in order, listed so that those which end in one pair are together.
     second, third, first = np.nonzero((gaps > 0)[:, :, None] & (gaps < 0)[:, None, :])
     pairs, bends = first * len(scans) + second, pace[second, third] - pace[first, second]
     starts = np.flatnonzero(first == 0)  # of the triples that end in one pair
@@ -92,6 +93,7 @@ def _best_path(scans: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tupl
         scores[-1][second[starts], third[starts]] += np.maximum(best, 0)
     gap, before, after = map(int, np.unravel_index(np.argmax(scores), np.shape(scores)))
     path = [after, before]
+    # A pair that scores more than its own step has extended an earlier run.
     while gap and scores[gap][path[-1], path[-2]] > step[path[-1], path[-2]]:
         ending = (second == path[-1]) & (third == path[-2])
         path.append(int(extended(gap, pairs[ending], bends[ending]).argmax()))

@@ -42,6 +42,7 @@ _AREA_IN_BASES = ("area in bp", "area (base pairs)")
 _NUMBERED = re.compile(r"(?:peak)?(size|height|area)(\d+)")
 _UNNAMED = pl.lit(None, pl.Categorical)
 _MOST_RESTARTS = 3
+_HASHED = 1 << 18  # rows at a time, to bound memory
 _SAME_PEAK = 0.3  # bases: closer than any instrument resolves
 
 
@@ -70,13 +71,13 @@ def _layout_rows(grid: Grid, sample_columns: Sequence[str] | None) -> pl.DataFra
 def _long(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.DataFrame:
     spellings = {"size": _SIZE, "height": _HEIGHT, "area": _AREA, "bases": _AREA_IN_BASES}
     numeric = {
-        name: at for name, names in spellings.items() if (at := header.find(*names)) is not None
+        name: at for name, titles in spellings.items() if (at := header.find(*titles)) is not None
     }
     if header.keys.count(header.keys[numeric["size"]]) > 1:
         problem = "it has several size columns. Stack them, with a column that names the sample."
         raise grid.error(header.line, problem)
     names = _sample_columns(grid, header, sample_columns)
-    labels = [header.find(*names) for names in (_DYE, _MARKER, ["std"])]
+    labels = [header.find(*titles) for titles in (_DYE, _MARKER, ["std"])]
     columns = [*numeric.values(), *names, *(column for column in labels if column is not None)]
     tables = Table.pieces(grid, header, columns=columns, numeric=[*numeric.values()])
     rows = pl.concat(_long_rows(table, numeric, names) for table in tables)
@@ -91,6 +92,7 @@ def _long(grid: Grid, header: Row, sample_columns: Sequence[str] | None) -> pl.D
 
 
 def _long_rows(table: Table, numeric: dict[str, int], names: list[int]) -> pl.DataFrame:
+    """The labels and quantities of a table. A ladder's star may be on the dye, the size or Std."""
     starred = pl.col("starred")
     if not table.is_plain(numeric["size"]):
         sizes = table.text(numeric["size"])
@@ -224,7 +226,8 @@ def _dye(cell: str | None) -> tuple[str | None, int | None, bool]:
 
 
 def _refuse_repeats(grid: Grid, rows: pl.DataFrame, keys: list[str]) -> None:
-    hashes = np.concatenate([part.hash_rows() for part in rows.select(keys).iter_slices(1 << 18)])
+    """Sorted hashes rule out a repeat far faster than the grouping that finds its lines."""
+    hashes = np.concatenate([part.hash_rows() for part in rows.select(keys).iter_slices(_HASHED)])
     hashes.sort()
     if (hashes[1:] != hashes[:-1]).all():
         return

@@ -46,7 +46,8 @@ def name_markers(
 ) -> Batch:
     """Keep `dyes`, and name each marker: `marker`, else as the file does, else after its dye.
 
-    `was_run` has a row for each path, sample, marker and dye that was read, and if it was `sized`.
+    Where a file names several markers, `marker` is a prefix to theirs. `was_run` has a row for each
+    path, sample, marker and dye that was read, and whether it was `sized`.
     """
     if dyes:
         wanted = pl.col("dye").is_in([DYES.get(dye.upper(), dye.upper()) for dye in dyes])
@@ -70,14 +71,16 @@ def name_markers(
 
 def _joined(tables: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Consecutive tables as one, for as long as each sample is in only one of them."""
-    first, seen = 0, set()
-    for place, rows in enumerate(tables if len(tables) > 1 else []):
-        if seen & (samples := set(rows["sample"].unique())):
-            yield pl.concat(tables[first:place])
-            first, seen = place, set()
+    together, seen = [], set()
+    for rows in tables:
+        samples = set(rows["sample"].unique() if len(tables) > 1 else ())  # a lone one may be large
+        if seen & samples:
+            yield pl.concat(together)
+            together, seen = [], set()
+        together.append(rows)
         seen |= samples
-    if tables:
-        yield pl.concat(tables[first:])
+    if together:
+        yield pl.concat(together)
 
 
 def _stretches(rows: pl.DataFrame, keys: list[str], **counts: pl.Expr) -> pl.DataFrame:
@@ -86,7 +89,8 @@ def _stretches(rows: pl.DataFrame, keys: list[str], **counts: pl.Expr) -> pl.Dat
     Files list a sample's peaks together, so these are far fewer than the rows.
     """
     found = rows.select(pl.struct(keys).rle()).to_series().struct.unnest()
-    starts = np.cumsum(lengths := found["len"].to_numpy().astype(np.int32)) - lengths
+    lengths = found["len"].to_numpy().astype(np.int32)
+    starts = lengths.cumsum() - lengths
     sums = {
         name: np.add.reduceat(rows.select(rule).to_series().to_numpy(), starts, dtype=np.int32)
         for name, rule in counts.items()
@@ -97,8 +101,8 @@ def _stretches(rows: pl.DataFrame, keys: list[str], **counts: pl.Expr) -> pl.Dat
 def _peak_numbers(peaks: pl.DataFrame) -> np.ndarray:
     """Each peak's place among those of its sample and marker, from 1."""
     stretches, ends = _stretches(peaks, ["sample", "marker"]), pl.col("rows").cum_sum()
-    skipped = stretches.select(ends - ends.over("sample", "marker")).to_series().to_numpy()
-    return np.arange(1, peaks.height + 1, dtype=np.int32) - skipped.repeat(stretches["rows"])
+    others_above = stretches.select(ends - ends.over("sample", "marker")).to_series().to_numpy()
+    return np.arange(1, peaks.height + 1, dtype=np.int32) - others_above.repeat(stretches["rows"])
 
 
 def _mark_ladder(stretches: pl.DataFrame) -> pl.DataFrame:
@@ -109,11 +113,11 @@ def _mark_ladder(stretches: pl.DataFrame) -> pl.DataFrame:
     """
     stars = (pl.col("rows") * pl.col("starred")).sum()
     dyes = stretches.group_by("path", "sample", "dye").agg(pl.sum("whole", "sized"), stars=stars)
-    is_standard = pl.col("dye").is_in(["R", "O"]) & (2 * pl.col("whole") > pl.col("sized"))
-    excess = (2 * pl.col("whole") - pl.col("sized")) * ~is_standard.fill_null(False)
-    is_standard &= (excess.sum().over("path") < 0) & (pl.col("whole") >= _LADDER_SIZES)
+    whole, sized, shown = pl.col("whole"), pl.col("sized"), pl.col("shown")
+    is_standard = (pl.col("dye").is_in(["R", "O"]) & (2 * whole > sized)).fill_null(False)
+    other_whole, other_sized = ((each * ~is_standard).sum().over("path") for each in (whole, sized))
+    is_standard &= (2 * other_whole < other_sized) & (whole >= _LADDER_SIZES)
     dyes = dyes.with_columns(shown=(pl.col("stars") >= _LADDER_STARS) | is_standard)
-    shown = pl.col("shown")
     usual = shown.any().over("path", "dye") & ~shown.any().over("sample")
     ladders = dyes.drop_nulls("dye").filter(shown | usual).select("sample", "dye", ladder=True)
     marked = stretches.join(ladders, ["sample", "dye"], "left", maintain_order="left")
