@@ -34,44 +34,33 @@ def taxa(values):
     return dict(zip(TAXA, values, strict=True))
 
 
-@pytest.mark.parametrize(
-    "named",
-    [
-        taxa(COUNTS) | {"EC": FRACTIONS},
-        {"redox": WHOLE - 500} | taxa(COUNTS),
-        {"EC": FRACTIONS, "rain": WHOLE} | taxa(SHARES) | {"dose_x": WHOLE % 7},
-        taxa(100 * SHARES) | {"rain": [f"{value:04}" for value in WHOLE]},
-        {"rain": WHOLE} | taxa(RAREFIED),
-        {"rain": WHOLE, "soil": ["loam"] * 10} | taxa(COUNTS),
-        taxa(COUNTS) | {"NO3": FRACTIONS},
-    ],
-)
-def test_plain_measurements_become_attributes_as_typed(read, named):
-    matrix = read(named)
+@pytest.mark.parametrize("name", ["p.H.", "Soil pH", "Depth_cm", "Rainfall (mm)", "NO3"])
+def test_known_measurements_become_attributes_as_typed(read, name):
+    typed = [f"{value:04}" for value in WHOLE]
+    matrix = read(taxa(COUNTS) | {name: typed})
     assert matrix.features == TAXA
-    typed = [str(value) for name in named if name not in TAXA for value in named[name]]
     assert matrix.attributes["value"].to_list() == typed
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "abundances"),
+    ("named", "odd"),
     [
-        ("Rainfall", WHOLE, COUNTS),
-        ("Rainfall", WHOLE, COUNTS + 1),
-        ("Rainfall", FRACTIONS, SHARES / 2),
-        ("Archaea", FRACTIONS, COUNTS),
-        ("Archaea", WHOLE, SHARES),
+        (taxa(COUNTS // 4) | {"EC": FRACTIONS}, "EC"),
+        ({"EC": FRACTIONS, "rain": WHOLE} | taxa(SHARES) | {"Ca": WHOLE % 7}, "EC,rain,Ca"),
+        (taxa(100 * SHARES) | {"redox": WHOLE - 500}, "redox"),
+        ({"rain": WHOLE} | taxa(RAREFIED), "rain"),
     ],
 )
-def test_doubtful_ones_are_named_and_a_list_settles_it(read, name, values, abundances):
-    named = taxa(abundances) | {name: values}
-    with pytest.raises(UserError, match=f"'{name}'.*--attributes {name}.*--attributes ''"):
+def test_odd_values_are_refused_and_a_list_settles_it(read, named, odd):
+    with pytest.raises(UserError, match=f"--attributes {odd}\\. .*--attributes ''"):
         read(named)
-    assert read(named, descriptive=[name]).features == TAXA
-    assert read(named, descriptive=[]).features == [*TAXA, name]
+    assert read(named, descriptive=odd.split(",")).features == TAXA
+    assert read(named, descriptive=[]).features == list(named)
 
 
-@pytest.mark.parametrize("values", [COUNTS, COUNTS / 2, SHARES, (100 * SHARES).round(), RAREFIED])
+@pytest.mark.parametrize(
+    "values", [COUNTS, COUNTS / 2, SHARES, SHARES / 2, (100 * SHARES).round(), RAREFIED]
+)
 @pytest.mark.parametrize(
     "names",
     [
@@ -79,6 +68,10 @@ def test_doubtful_ones_are_named_and_a_list_settles_it(read, name, values, abund
         TAXA[2:] + TAXA[:2],
         [f"{n * 7919:032x}" for n in range(8)],
         [f"sp{n}" for n in range(8)],
+        list("abcdefgh"),
+        ["cod", "Sand_eel", "Lat_pra", "nifH", "glycolysis", "Bacillus", "Vibrio", "Nostoc"],
+        ["Blautia", "Lachnospiraceae", *(f"OTU_{n}" for n in range(6))],
+        ["12", "319", "4", "Blautia", "Dorea", "Nostoc", "Bacillus", "Vibrio"],
     ],
 )
 def test_taxa_stay(read, names, values):
@@ -91,6 +84,21 @@ def test_a_stray_fraction_is_no_evidence(read):
     assert read(taxa(values)).features == TAXA
 
 
+def test_a_named_taxon_may_lie_outside_the_total(read):
+    named = taxa(SHARES) | {"Unclassified": FRACTIONS}
+    assert read(named).features == list(named)
+
+
 def test_repeated_bins_stay(read):
     names = ["80B", "80B (2)", "81B", "81B.1", "82B", "83B", "84B", "85B"]
     assert read(dict(zip(names, COUNTS, strict=True))).features == names
+
+
+def test_presences_that_sum_to_one_are_no_shares(read):
+    present = np.vstack([np.tri(10)[:5], np.arange(10) % 3 == np.arange(3)[:, None]]).astype(int)
+    assert read(dict(zip("abcdefgh", present, strict=True))).features == list("abcdefgh")
+
+
+def test_cover_below_one_percent_may_have_fractions(read):
+    named = taxa(COUNTS // 12) | {"moss": FRACTIONS}
+    assert read(named).features == list(named)

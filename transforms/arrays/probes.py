@@ -66,7 +66,7 @@ def _without(names: pl.Series, others: pl.Series) -> pl.Series:
 def summarize(values: np.ndarray, layouts: pl.Series, probes: Probes, average: str) -> np.ndarray:
     """Arrays × spots as arrays × probes: the "median" or "mean" of each probe's unmasked spots.
 
-    The result takes the memory of `values`.
+    The result overwrites `values`, to spare memory.
     """
     shape = len(values), len(probes.names)
     summary = values.ravel()[: shape[0] * shape[1]].reshape(shape)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -23,21 +23,32 @@ _DESIGN = re.compile(
     r"lat|long|day|week|month|year|date|time|timepoint|age|rep|replicate|plot|block|batch|site"
     r"|group|class|label|subject|treatment|dose|numotus|clay|silt|sand|length|height|weight|no|nr"
 )
-_UNIT = re.compile(r"[ _]*[(\[].*|_\w{1,3}$")
+# As a whole name too, and only among abundances: an array may have a probe for nitrate.
+_ENVIRONMENT = re.compile(
+    r"ph|rainfall|precipitation|humidity|turbidity|nitrate|nitrite|ammonium|phosphate|no3|nh4|po4"
+)
+# In brackets or after an underscore. Not any short ending, since Lat_pra is a species.
+_UNIT = re.compile(
+    r"[ _]*[(\[].*|_(\w\w?|\d+|mgl|pp[mt]|psu|pct|per|ntu|lbs|deg|sec|hrs|day|wks|yrs|min|max|avg"
+    r"|num|tot|all)$"
+)
 _SUMMARIES = ("total", "sum", "mean", "average")
 _ANNOTATIONS = (*_SUMMARIES, "confidence", "size", "length", "no", "nr")
-_BIN = re.compile(
-    r"(x|trf|bin|bp|band|peak)?[\W_]?#[\W_]?([bgyrop]|bp)?( \(#\)|[._]#)?"
-)  # or a repeat
+# Shapes of names, with # for each number. A repeated bin ends in " (2)" or ".1".
+_BIN = re.compile(r"(x|trf|bin|bp|band|peak)?[\W_]?#[\W_]?([bgyrop]|bp)?( \(#\)|[._]#)?")
 _OTU = re.compile(r"(z?otu|asv)[\W_]?#")
-_LEFTOVERS = re.compile(r"otu|asv|other|unassigned|unclassified|^[<>]")
+_LEFTOVERS = re.compile(r"otu|asv|(?<![a-z])other|unassigned|unclassified|^[<>]|^(rest|misc|rare)$")
+_TAXON = re.compile(
+    r"(aceae|bacter|bacterium|bacillus|coccus|monas|myces|vibrio|[ ._]spp?)(?![a-z])"
+    r"|(?<![a-z])[kdpcofgs]__|uncultured"
+)
 _SERIES = 3  # the fewest names of one shape that make a series
 
 
-def describes_samples(names: Sequence[str], *, in_columns: bool) -> np.ndarray:
+def describes_samples(names: Sequence[str], *, in_columns: bool, abundances: bool) -> np.ndarray:
     """Which would-be features have the name of a measurement, a summary or a study's design."""
-    found = ~in_series(names)
-    found[found] = [_is_known(n.casefold(), in_columns) for n in compress(names, found)]
+    found = ~_in_series(_shapes(names))
+    found[found] = [_is_known(n.casefold(), in_columns, abundances) for n in compress(names, found)]
     return found
 
 
@@ -46,20 +57,39 @@ def describes_features(names: Sequence[str]) -> np.ndarray:
     return np.array([key(name) in _ANNOTATIONS for name in names])
 
 
-def in_series(names: Sequence[str]) -> np.ndarray:
-    """Which names differ from several others only in their numbers."""
+def outside_bins(names: Sequence[str]) -> np.ndarray:
+    """The few names that break a run of bins or OTUs, such as 101B or OTU_7.
+
+    If some of those look like taxa, OTUs make no run, and bins only if they are the majority.
+    """
     shapes = _shapes(names)
+    bins, otus = _matches(_BIN.fullmatch, shapes), _matches(_OTU.fullmatch, shapes)
+    odd = ~(bins | otus | _matches(_LEFTOVERS.search, shapes))
+    others = list(compress(names, odd))
+    if len(others) > MOST_MEASUREMENTS:
+        return np.zeros_like(odd)
+    fewest = max(_SERIES, len(others))
+    are_bins = bins.sum() >= (fewest if named_like_taxa(others).any() else _SERIES)
+    are_otus = otus.sum() >= fewest and not any(map(_TAXON.search, compress(shapes, odd)))
+    return odd & (are_bins or are_otus)
+
+
+def named_like_taxa(names: Sequence[str]) -> np.ndarray:
+    """Plain names of taxa, leftovers such as Other, and members of a series such as sp1 to sp9."""
+    shapes = _shapes(names)
+    return (
+        _in_series(shapes) | _matches(_TAXON.search, shapes) | _matches(_LEFTOVERS.search, shapes)
+    )
+
+
+def _matches(test: Callable[[str], object], shapes: list[str]) -> np.ndarray:
+    return np.array([bool(test(shape)) for shape in shapes], bool)
+
+
+def _in_series(shapes: list[str]) -> np.ndarray:
+    """Which names differ from several others only in their numbers."""
     times = Counter(shapes)
     return np.array([times[shape] >= _SERIES for shape in shapes], bool)
-
-
-def outside_bins(names: Sequence[str]) -> np.ndarray | None:
-    """The few names among bins or OTUs, such as 101B or OTU_7. None if there is no such series."""
-    shaped = _shapes(names)
-    bins, otus = (np.array([bool(p.fullmatch(s)) for s in shaped], bool) for p in (_BIN, _OTU))
-    odd = ~(bins | otus | np.array([bool(_LEFTOVERS.search(s)) for s in shaped], bool))
-    is_series = bins.sum() >= _SERIES or otus.sum() >= max(_SERIES, odd.sum())
-    return odd if is_series and odd.sum() <= MOST_MEASUREMENTS else None
 
 
 def _shapes(names: Sequence[str]) -> list[str]:
@@ -68,11 +98,12 @@ def _shapes(names: Sequence[str]) -> list[str]:
     return lowered.str.replace_all(r"\d+([.,]\d+)?", "#").to_list()
 
 
-def _is_known(name: str, in_columns: bool) -> bool:
+def _is_known(name: str, in_columns: bool, abundances: bool) -> bool:
     bare = _UNIT.sub("", name)
     whole = key(bare)
     return bool(
         whole in _SUMMARIES
         or (in_columns and _DESIGN.fullmatch(whole))
+        or (abundances and _ENVIRONMENT.fullmatch(whole))
         or (_MEASURES.search(bare) and len(re.findall(r"[^\W_]+", bare)) <= _MOST_WORDS)
     )

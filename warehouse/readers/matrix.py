@@ -12,8 +12,8 @@ import polars as pl
 
 from ..columns import coded, distinct
 from ..messages import note, some
-from .covariates import covariates
-from .descriptive import describes_features, describes_samples
+from .covariates import refuse_covariates
+from .descriptive import describes_features, describes_samples, outside_bins
 from .grid import Grid, Row, key
 from .numbers import MISSING
 from .table import Table
@@ -103,8 +103,8 @@ def read_matrix(
     """Read a matrix whose samples are in "rows" or "columns" (None: as its corner cell says).
 
     Text describes samples or features. So do the numbers that `descriptive` lists and, if
-    `by_name`, those that descriptive.py knows. Without a list, so do measurements that stand out
-    among `abundances`.
+    `by_name`, those that descriptive.py knows. Among `abundances` and without a list, so do columns
+    that break a run of bins, and a feature whose values are plainly no abundances is refused.
     """
     corner = _corner(table)
     cells = _read_cells(table, corner, missing)
@@ -114,23 +114,24 @@ def read_matrix(
     )
     is_sample, is_feature = _candidates(cells, descriptive or (), in_rows)
     if by_name:
-        candidates = list(compress(names, is_feature))
-        is_feature[is_feature] = ~describes_samples(candidates, in_columns=in_rows)
-    if abundances and descriptive is None and is_sample.any() and is_feature.any():
-        held = _among(values, is_sample, is_feature)
-        is_feature[is_feature] = ~covariates(table.grid, names, is_feature, held, in_rows=in_rows)
+        left = list(compress(names, is_feature))
+        is_feature[is_feature] = ~describes_samples(left, in_columns=in_rows, abundances=abundances)
+    is_unlisted = abundances and descriptive is None
+    if is_unlisted and in_rows:
+        is_feature[is_feature] = ~outside_bins(list(compress(names, is_feature)))
     if cells.is_text.any():
         is_used = np.outer(is_sample, is_feature)
         table.refuse_text(cells.is_text & (is_used if in_rows else is_used.T), cells.columns)
     if not is_sample.any() or not is_feature.any():
         raise table.grid.error(None, "no features are left. Check --samples-in and --attributes.")
+    features, values = list(compress(names, is_feature)), _among(values, is_sample, is_feature)
+    if is_unlisted:
+        refuse_covariates(table.grid, features, values)
     if in_rows:
         samples, described = _samples_in_rows(cells, is_feature, dates)
     else:
         samples, described = _samples_in_columns(cells, is_sample, is_feature)
-    features = distinct(list(compress(names, is_feature)))
-    attributes = _attributes(table, samples, described)
-    return Matrix(samples, features, _among(values, is_sample, is_feature), attributes)
+    return Matrix(samples, distinct(features), values, _attributes(table, samples, described))
 
 
 def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
