@@ -24,7 +24,8 @@ def new_samples(page: Page, run: str) -> str:
     classes = page.table("Samples by predicted class", sql("predicted_classes"), run=run)
     caption = (
         "Each new sample's confidence and its distance from the library. A sample beyond the "
-        "dashed line gets no label, and is drawn at a confidence of 0."
+        "dashed line gets no label, and is drawn at a confidence of 0. Its runner-up is its "
+        "nearest class."
     )
     axes = figure(page, "predictions", caption, 3.6).subplots()
     points = rows.select(x="novelty", y=rows["confidence"].fill_null(0), group="predicted")

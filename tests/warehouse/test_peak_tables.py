@@ -193,9 +193,16 @@ def test_files_read_together_are_each_judged_alone(cli, write, options):
     assert cli.sql(query) == [("16S:" * bool(options) + name,) for name in ("HhaI", "MspI")]
 
 
-def test_points_that_may_group_thousands_are_refused_in_a_long_table(cli, write):
-    file = write("p.txt", "Size\tHeight\n101\t1.200\n150\t950\n")
+@pytest.mark.parametrize("rows", [1, 500])
+def test_a_point_that_may_group_thousands_is_refused_however_late(cli, write, rows):
+    wholes = "".join(f"{60 + row};950\n" for row in range(rows))
+    file = write("p.txt", f"Size;Height\n{wholes}700;1.200\n")
     assert "'1.200' is ambiguous" in cli.fails("ingest", "profiles", "d", file)
+
+
+def test_three_decimals_are_decimals_where_thousands_are_not_grouped(cli, write):
+    cli("ingest", "profiles", "d", write("p.txt", "Size\tHeight\n100.125\t950\n150.250\t1200\n"))
+    assert cli.sql("SELECT size, height FROM peaks") == [(100.125, 950), (150.25, 1200)]
 
 
 def test_cumulative_exports_load_together(cli, write):

@@ -1,6 +1,6 @@
 """Splits the lines below a header into cells, and refuses ragged rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from .grid import Grid, Row
 # Excel leaves out trailing separators for 16 rows at a time, when none of them needs any.
 _EXCEL_BLOCK = 16
 
+Types = Mapping[int, pa.DataType]  # by column
 Cells = tuple[list[pl.Series], np.ndarray]  # the wanted columns as text, and each row's line
 
 
@@ -46,13 +47,11 @@ def bodies(grid: Grid, header: Row, end: str | None, piece_bytes: int | None) ->
         start, line = cut, line + lines
 
 
-def split_cells(
-    grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Collection[int]
-) -> Cells:
-    """The `wanted` columns. The `numeric` ones come as floats if all are plain numbers or blank."""
+def split_cells(grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Types) -> Cells:
+    """The `wanted` columns. The `numeric` ones come as floats if all are of their type or blank."""
     typed = _regular(grid, header, body, wanted, numeric) if numeric else None
     return (
-        typed or _regular(grid, header, body, wanted, ()) or _irregular(grid, header, body, wanted)
+        typed or _regular(grid, header, body, wanted, {}) or _irregular(grid, header, body, wanted)
     )
 
 
@@ -64,7 +63,7 @@ def _line_ends(body: memoryview) -> int:
 
 
 def _regular(
-    grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Collection[int]
+    grid: Grid, header: Row, body: Body, wanted: list[int], numeric: Types
 ) -> Cells | None:
     """The fast way, for when each line is one row and all rows have one width."""
     named = len(header.cells)
@@ -85,7 +84,7 @@ def _regular(
             arrow_csv.ParseOptions(delimiter=grid.separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 include_columns=names,
-                column_types={n: pa.float64() if int(n) in numeric else pa.string() for n in names},
+                column_types={name: numeric.get(int(name), pa.string()) for name in names},
                 null_values=[""],  # among numbers only
                 check_utf8=False,
             ),
@@ -93,6 +92,7 @@ def _regular(
     except pa.ArrowInvalid:
         return None
     columns = [pl.Series(column) for column in table.columns]
+    columns = [c.cast(pl.Float64) if c.dtype == pl.Int64 else c for c in columns]
     spills = any((column != "").any() for column in columns[len(wanted) :])
     texts = [column for column in columns if column.dtype == pl.String]
     open_quote = any("\n" in column[-1] for column in texts if len(column))

@@ -33,10 +33,14 @@ def ambiguous(cells: pl.Series) -> pl.Series:
     return cells.str.contains(_EITHER).fill_null(False)
 
 
-def all_points_ambiguous(cells: Iterable[str]) -> bool:
-    """Whether some cells have a point, and each such point could group thousands."""
-    pointed = [cell for cell in cells if "." in cell]
-    return bool(pointed) and all(re.match(_EITHER, cell) for cell in pointed)
+def has_decimal_point(cells: Iterable[str]) -> bool:
+    """Whether some cell has a point that cannot be grouping thousands."""
+    return any("." in cell and not re.match(_EITHER, cell) for cell in cells)
+
+
+def stops_at_999(cells: pl.Series) -> bool:
+    """Whether cells hold whole numbers such as 950, and none such as 1200."""
+    return cells.str.contains(r"^[1-9]\d\d?$").any() and not cells.str.contains(r"^\d{4,}$").any()
 
 
 def plain_spelling(cells: pl.Series, decimal: str) -> pl.Series:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from ..look_ahead import look_ahead
 from ..messages import UserError, note
@@ -42,8 +43,8 @@ class Table:
         self.names = self.header.cells
         wanted = sorted(set(range(len(self.names)) if columns is None else columns))
         body = body or next(bodies(grid, self.header, end, None))
-        numeric = () if self._needs_spelling(numeric) else numeric
-        frame, self.lines = split_cells(grid, self.header, body, wanted, numeric)
+        types = dict.fromkeys(numeric, self._plain_type(numeric))
+        frame, self.lines = split_cells(grid, self.header, body, wanted, types)
         self._cells = dict(zip(wanted, frame, strict=True))
         self._is_typed = any(map(self.is_plain, numeric))
         self._drop_empty_rows()
@@ -181,19 +182,25 @@ class Table:
                 )
         return "."
 
-    def _needs_spelling(self, columns: Collection[int]) -> bool:
-        """Whether these columns must be read as text, for `_points_may_group` to judge."""
+    def _plain_type(self, columns: Collection[int]) -> pa.DataType:
+        """Whole numbers, unless the first rows show that a point is the decimal mark.
+
+        Any later point then has the columns read as text, for `_points_may_group` to judge.
+        """
         top = [row.cells for row in self.grid.head if row.line > self.header.last_line]
         cells = (row[c] for row in top for c in islice(columns, _PEEK) if c < len(row))
-        return self.grid.separator != "," and numbers.all_points_ambiguous(cells)
+        is_settled = self.grid.separator == "," or numbers.has_decimal_point(cells)
+        return pa.float64() if is_settled else pa.int64()
 
     def _points_may_group(self, columns: Sequence[int]) -> bool:
-        """Whether the first rows read like 950 and 1.200, as a European spreadsheet saves them."""
+        """Whether the numbers read like 950 and 1.200, as a European spreadsheet saves them."""
         if self.grid.separator == "," or self._is_typed:
             return False
-        cells = pl.concat(self._cells[column].head(_PEEK) for column in columns[:_PEEK])
-        has_whole = cells.str.contains(r"^[1-9]\d\d?$").any()
-        return has_whole and numbers.ambiguous(cells).any() and not numbers.decimal_marks(cells)
+        tops = [self._cells[column].head(_PEEK) for column in columns[:_PEEK]]
+        if numbers.decimal_marks(pl.concat(tops)) or not any(map(numbers.stops_at_999, tops)):
+            return False
+        pointed = (c.filter(c.str.contains(".", literal=True)) for _, c in self._chunks(columns))
+        return any(numbers.ambiguous(cells).any() for cells in pointed)
 
     def _drop_empty_rows(self) -> None:
         empty = np.arange(self.height, dtype=np.int32)
