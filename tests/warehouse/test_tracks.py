@@ -192,6 +192,15 @@ def test_a_cut_or_damaged_bigwig_is_refused(cli, write, bigwig):
     assert "damaged" in cli.fails("ingest", "tracks", "d", write("a.bw", garbled))
 
 
+def test_a_bigwig_from_before_end_marks_loads_unless_cut(cli, write, bigwig):
+    content = bigwig.read_bytes()
+    old = content[:4] + struct.pack("<H", 3) + content[6:-4]
+    cli("ingest", "tracks", "d", write("wt_plus.bw", old))
+    assert cli.sql(VALUES) == [*BOTH[:2], ("wt", "p1", "+", 3, 3, 1)]
+    (index,) = struct.unpack_from("<Q", old, 24)
+    assert "truncated" in cli.fails("ingest", "tracks", "e", write("a.bw", old[: index + 60]))
+
+
 def test_no_damaged_byte_of_a_bigwig_changes_its_values(bigwig):
     content = bigwig.read_bytes()
     whole, refused = read_bigwig(bigwig, content).rows.drop("sequence"), 0

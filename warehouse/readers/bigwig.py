@@ -19,9 +19,10 @@ from .track import LAST_POSITION, Track, repeated_sequences
 
 _BYTE_ORDERS = {b"\x26\xfc\x8f\x88": "<", b"\x88\x8f\xfc\x26": ">"}
 MAGIC = tuple(_BYTE_ORDERS)
+_END_MARK_SINCE = 4  # the version of the format that first repeats MAGIC at the end
 
 # As `struct` formats, with the fields that are not needed passed over.
-_HEADER = "8x Q 8x Q 20x I"  # where the two trees start; a block's size, or 0 if not compressed
+_HEADER = "4x H 2x Q 8x Q 20x I"  # version; the two trees' offsets; 0 if blocks are not compressed
 _NAME_TREE = "8x I 4x Q 8x"  # the bytes in a name, and the number of sequences
 _BLOCK_TREE = "8x Q 32x"  # the number of blocks
 _NODE = "? x H"  # whether it is a leaf, and the number of its items
@@ -35,9 +36,6 @@ _Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # 0-based starts, ends and va
 
 
 def read_bigwig(path: Path, content: bytes) -> Track:
-    if not content.endswith(MAGIC):
-        problem = "it is truncated: a bigWig's end mark is missing. Copy it again."
-        raise file_error(path, None, problem)
     names, blocks, rows = [], [], 0
     try:
         file = _BigWig(content)
@@ -62,7 +60,9 @@ class _BigWig:
 
     def __init__(self, content: bytes) -> None:
         self._content, self._order = content, _BYTE_ORDERS[content[:4]]
-        (name_tree, self._block_tree, self._compressed), _ = self._unpack(_HEADER, content)
+        (version, name_tree, self._block_tree, self._compressed), _ = self._unpack(_HEADER, content)
+        if version >= _END_MARK_SINCE and not content.endswith(MAGIC):
+            raise ValueError("its end mark is missing")
         (width, total), root = self._unpack(_NAME_TREE, content, name_tree)
         listed = self._leaves(root, f"{width}s I I", f"{width}x Q")
         self.sequences: dict[int, tuple[str, int]] = {

@@ -101,12 +101,12 @@ class Scanner:
     def _stepped(self, form: str, stated: str) -> Section:
         """A setting that cannot be read is refused, as its default would misplace every value."""
         settings = _DEFAULTS[form] | _settings(stated)
-        unread = settings.keys() - _DEFAULTS[form].keys() or _SETTING.sub("", stated).strip(
-            ' \t\n"'
-        )
+        unknown = settings.keys() - _DEFAULTS[form].keys()
+        unread = _SETTING.sub("", stated).strip(' \t\n"')
         given = (settings[name] for name in ("start", "step", "span"))
         bases = [int(number) if re.fullmatch(r"[0-9]{1,10}", number) else 0 for number in given]
-        if unread or not settings["chrom"] or min(bases) < 1 or max(bases) > LAST_POSITION:
+        in_range = min(bases) >= 1 and max(bases) <= LAST_POSITION
+        if unknown or unread or not settings["chrom"] or not in_range:
             example = "start=1 step=10 " if form == "fixedStep" else ""
             raise file_error(
                 self._path,

@@ -12,7 +12,10 @@ _STRANDS = {"+": ".plus", "-": ".minus", ".": ""}
 
 
 def export(warehouse: Warehouse, run: Run, folder: Path) -> list[Path]:
-    """Write the transcripts as GFF3 and BED, and each strand's profiles as bedGraph."""
+    """Write the transcripts as GFF3 and BED, and each strand's profiles as bedGraph.
+
+    The files that matter most are returned last.
+    """
     sequences = warehouse.frame(
         "SELECT DISTINCT sequence, length, circular FROM sequence_matches ORDER BY sequence", [run]
     )
