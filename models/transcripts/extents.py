@@ -22,7 +22,8 @@ def stretches(survey: Survey, expressed: np.ndarray) -> np.ndarray:
 def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
     """Return the second stage's transcripts, less the gene-free ones that are not credible."""
     profile, bases, width = survey.profile, prepared.signals.bases, prepared.signals.resolution
-    expressed = _with_faint_genes(prepared, survey, expressed)
+    if bases is not None:
+        expressed = _with_faint_genes(prepared, survey, expressed)
     with_genes, others = _units(prepared, survey, spans.runs(expressed, profile.chains))
     shoulder = (spans.lengths(others) < 2 * width) & np.isin(others, with_genes).any(axis=1)
     faint = _too_faint(prepared, survey, expressed, others)

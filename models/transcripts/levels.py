@@ -14,7 +14,7 @@ from ...transforms.tracks import spans
 
 LEVELS = 7
 REFINEMENTS = 4
-MOST_PROBES = 40_000
+MOST_PROBES, PIECE_PROBES = 40_000, 500  # of the sample that levels are fitted to
 BLOCKS = (8, 32)  # probes
 CORRELATED = 1.25
 GRID = 2048  # heights at which likelihoods are worked out
@@ -51,15 +51,20 @@ def noise(signal: np.ndarray, regions: np.ndarray) -> float:
     return sd
 
 
-def fit(height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray) -> Levels:
-    """Refine `start` by a few steps of expectation-maximization on a sample of `stretches`."""
-    sample = spans.thin(spans.chop(stretches, 2000), MOST_PROBES)
+def fit(
+    height: np.ndarray, sd: float, start: Levels, stretches: np.ndarray, floor: float
+) -> Levels:
+    """Refine `start` by a few steps of expectation-maximization on a sample of `stretches`.
+
+    No expressed level sinks below the `floor`.
+    """
+    sample = spans.thin(spans.chop(stretches, PIECE_PROBES), MOST_PROBES)
     lowest = (start.height[1] - start.height[0]) / 2  # or a level would drift into the background
     levels = start
     for _ in range(REFINEMENTS):
         _, (weight, total), ends = _posterior(height, sd, levels, sample)
         mean = (total + levels.height) / (weight + 1)
-        mean[1:] = mean[1:].clip(mean[0] + lowest)
+        mean[1:] = mean[1:].clip(max(mean[0] + lowest, floor))
         ending = (ends + 1) / (weight[1:].sum() + 4)
         levels = Levels(mean, (weight + 1) / (weight + 1).sum(), ending)
     return levels

@@ -63,11 +63,13 @@ def screen(
     *,
     folds: int,
     most: int,
+    silent: np.ndarray | bool = False,
 ) -> Regions:
     """Score each region by a model trained without its fold, and keep those that score well.
 
     With `folds` of 0, each region is a fold. A model learns from about `most` probes of each
-    class: one that saw few gaps would call every gene expressed.
+    class: one that saw few gaps would call every gene expressed. Probes known to be `silent` count
+    as decoded so, since where all gaps are short a model can tell genes by their length alone.
     """
     labels = spans.cover(found[label == 1], len(features)).astype(np.int8)
     fold = np.argsort(np.argsort(label, kind="stable")) % (folds or len(found))
@@ -78,7 +80,7 @@ def screen(
     states = np.zeros_like(labels)
     for each, weights in enumerate(run_jobs(train, jobs, label="Screening regions")):
         states |= hmsvm.decode(weights, features, found[fold == each])
-    accuracy = spans.means(states == labels, found)
+    accuracy = spans.means(np.where(silent, 0, states) == labels, found)
     kept = np.empty(len(found), bool)
     for members in (label == 0, label == 1):
         bar = min(LEAST_ACCURACY, np.quantile(accuracy[members], 1 - LEAST_KEPT))

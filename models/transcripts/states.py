@@ -17,6 +17,7 @@ TRAINING_PROBES = 100_000
 PASSES, PAPER_PASSES = 12, 2000
 LEAST_STEPS = 12_000  # of the solver, one a sequence, however few the sequences
 PRECISION = 0.5
+SURELY_SILENT = -0.98  # evidence: odds of 99 to 1
 RAREST_CLASS = 0.05  # a share of the probes; a rarer class weighs no more
 
 
@@ -27,7 +28,8 @@ class Profile:
     `axis` places probes on one ascending line, on which every chain (a strand of a sequence)
     runs from 5′ to 3′. `chains` and `genes` are spans of probes. `intergenic` marks the probes
     far from genes, and `usable` those that may be learnt from. `leaked` is by how much the other
-    strand is expected to raise the background at each probe.
+    strand is expected to raise the background at each probe. No level of expression has a height
+    under the `floor`.
     """
 
     axis: np.ndarray
@@ -38,6 +40,7 @@ class Profile:
     intergenic: np.ndarray
     usable: np.ndarray
     leaked: np.ndarray | float = 0.0
+    floor: float = -np.inf
 
     @cached_property
     def background(self) -> float:
@@ -90,7 +93,10 @@ def learn(
         labels, sequences = spans.cover(screened.kept_spans(1), size), found[screened.kept]
     else:
         train = partial(_train_balanced, balance=1.0, passes=PASSES, cost=cost, seed=seed)
-        screened = regions.screen(features, found, label, train, folds=folds, most=SCREENING_PROBES)
+        silent = features[:, -1] < SURELY_SILENT
+        screened = regions.screen(
+            features, found, label, train, folds=folds, most=SCREENING_PROBES, silent=silent
+        )
         labels, sequences = _with_edges(profile, screened, features[:, -1])
         balance = levels.balance((1 - features[:, -1]) / 2)
         train = partial(train, balance=balance, passes=max(PASSES, LEAST_STEPS // len(sequences)))
@@ -135,7 +141,7 @@ def _fit_levels(profile: Profile) -> levels.Levels:
         length=float(spans.lengths(profile.genes).mean()),
     )
     stretches = spans.runs(profile.usable, profile.chains)
-    return levels.fit(profile.height, profile.noise, start, stretches)
+    return levels.fit(profile.height, profile.noise, start, stretches, profile.floor)
 
 
 def _with_edges(

@@ -14,8 +14,11 @@ from .leakage import Leakage, measure
 from .states import SEQUENCE_PROBES, Profile
 
 BANDWIDTH_SPACINGS = 4
-MANY_GAPS = 20
-SILENT_GAPS = 0.25  # the share of them that counts as silent in unstranded data
+LEAST_GAPS = 10  # that stand for silence in unstranded data
+SILENT_GAPS = 0.25  # the share of them that is surely silent in unstranded data
+SILENT_RANGE = 1.5  # log2 over those, within which a gap differs by noise alone
+DRIFT_SDS = 3
+ONE_SD_BELOW = 0.16  # as a quantile of the normal distribution
 BREAK_SPACINGS = 100  # a gap of this many usual spacings ends a chain
 DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, not a measurement
 
@@ -52,9 +55,10 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
     genes = np.searchsorted(axis, prepared.gene_spans)
     far = intergenic(axis, prepared.gene_spans)
     alive = _alive(signal)
-    if not prepared.layout.stranded:
-        far = _dimmest(signal, far & alive)
     profile = Profile(axis, signal, smoothed, chains, genes, far, alive)
+    if not prepared.layout.stranded:
+        profile = replace(profile, intergenic=_dimmest(signal, far & alive))
+        profile = replace(profile, floor=_drift(profile))
     leak = measure(profile, prepared.layout, spacing)
     leak = leak if leakage else replace(leak, rate=0.0)
     if leak.rate:
@@ -68,10 +72,29 @@ def _alive(signal: np.ndarray) -> np.ndarray:
 
 
 def _dimmest(signal: np.ndarray, far: np.ndarray) -> np.ndarray:
-    """Keep the dimmest gaps: without strands, many are filled by their neighbours' UTRs."""
+    """Keep the dimmest gaps: without strands, many are filled by their neighbours' UTRs.
+
+    If most gaps are near them in level, those all stay: the dimmest are then only the low tail of
+    the background's noise, and silent genes would stand out from them.
+    """
     gaps = spans.chop(spans.runs(far), SEQUENCE_PROBES)
-    if len(gaps) < MANY_GAPS:
+    if len(gaps) < 2 * LEAST_GAPS:
         return far
     level = spans.means(signal, gaps)
-    share = max(SILENT_GAPS, MANY_GAPS / 2 / len(gaps))
-    return spans.cover(gaps[level <= np.quantile(level, share)], len(far))
+    share = max(SILENT_GAPS, LEAST_GAPS / len(gaps))
+    middle, top = np.quantile(level, [share / 2, share])
+    if np.median(level) <= middle + SILENT_RANGE:
+        top = middle + SILENT_RANGE
+    return spans.cover(gaps[level <= top], len(far))
+
+
+def _drift(profile: Profile) -> float:
+    """Return the height that the background reaches, by the spread of the dimmer silent gaps.
+
+    Without strands, silence is too scarce for the model to learn that from examples.
+    """
+    gaps = spans.chop(spans.runs(profile.intergenic), SEQUENCE_PROBES)
+    if len(gaps) < LEAST_GAPS:
+        return profile.floor
+    low, middle = np.quantile(spans.means(profile.height, gaps), [ONE_SD_BELOW, 0.5])
+    return float(middle + DRIFT_SDS * (middle - low))

@@ -1,4 +1,4 @@
-"""Finds the genes that are too faint for any probe to show, from all their probes together."""
+"""Finds the genes whose coverage is too faint for any bin to show, from all their bins together."""
 
 import numpy as np
 
@@ -8,15 +8,16 @@ from .survey import Survey
 DECOYS = 200  # windows of silence that each gene is compared with
 LOCAL_FDR = 0.1  # the chance that the faintest accepted gene is silent
 LEAST_GAIN = 2  # genes; a smaller excess is chance
-LEAST_FOLD = 1.3  # over silence; base composition alone can lift a silent gene a little
-MOST_LEAKED = 0.1  # log2, at a probe that stands for silence
-TIE = 1e-6
+LEAST_FOLD = 3  # over the reads of silence, which base composition alone can double in a gene
+LEAST_READS = 0.3  # deep, however clean the silence
+MOST_LEAKED = 0.1  # log2, at a bin that stands for silence
+TIE = 1e-6  # log2; windows of empty bins differ by rounding alone
 
 
 def faint_genes(survey: Survey, expressed: np.ndarray, runs: np.ndarray) -> np.ndarray:
-    """Return the genes, as spans of probes, that are not `expressed` but stand out from silence.
+    """Return the genes, as spans of bins, that are not `expressed` but stand out from silence.
 
-    Only silent probes count, in a gene as in the silence, so a neighbour's overhang lifts neither.
+    Only silent bins count, in a gene as in the silence, so a neighbour's overhang lifts neither.
     `runs` numbers the runs of close genes. Genes in a run with an expressed one are judged apart
     from the others, since more of them are expressed.
     """
@@ -26,25 +27,29 @@ def faint_genes(survey: Survey, expressed: np.ndarray, runs: np.ndarray) -> np.n
     doubtful = share > 0.5
     genes = profile.genes[doubtful]
     between = silent & ~spans.cover(profile.genes, len(silent)) & (profile.leaked < MOST_LEAKED)
-    silence = profile.signal[between] - profile.background
+    silence = profile.signal[between]
     if not len(silence):
         return genes[:0]
-    heights = spans.means(np.where(silent, profile.height, np.nan), genes)
+    levels = spans.means(np.where(silent, profile.signal - profile.leaked, np.nan), genes)
     sizes = np.ceil(spans.lengths(genes) * share[doubtful]).astype(np.int64)
-    chances = _chances(heights, sizes.clip(max=len(silence) // 2 + 1), silence)
+    chances = _chances(levels, sizes.clip(max=len(silence) // 2 + 1), silence)
     in_company = np.isin(runs[doubtful], runs[spans.means(expressed, profile.genes) >= 0.5])
-    accepted = heights >= silence.mean() + np.log2(LEAST_FOLD)
+    accepted = _reads(levels) >= max(LEAST_FOLD * _reads(silence.mean()), LEAST_READS)
     for kind in (in_company, ~in_company):
         accepted[kind] &= _accepted(chances[kind])
     return genes[accepted]
 
 
-def _chances(heights: np.ndarray, sizes: np.ndarray, silence: np.ndarray) -> np.ndarray:
-    """Return how often a window of `silence` of each size is as high as each of `heights`."""
+def _reads(level: np.ndarray) -> np.ndarray:
+    return np.exp2(level) - 1
+
+
+def _chances(levels: np.ndarray, sizes: np.ndarray, silence: np.ndarray) -> np.ndarray:
+    """Return how often a window of `silence` of each size is as high as each of `levels`."""
     running = np.append(0, silence.cumsum())
     firsts = np.outer(len(silence) - sizes, np.linspace(0, 1, DECOYS)).astype(np.int64)
     decoys = (running[firsts + sizes[:, None]] - running[firsts]) / sizes[:, None]
-    return (1 + (decoys >= heights[:, None] - TIE).sum(axis=1)) / (1 + DECOYS)
+    return (1 + (decoys >= levels[:, None] - TIE).sum(axis=1)) / (1 + DECOYS)
 
 
 def _accepted(chances: np.ndarray) -> np.ndarray:

@@ -15,8 +15,8 @@ def units():
     return [(random.choice(["+", "-"]), a, a + 1300, random.uniform(50, 400)) for a in starts]
 
 
-def reads(units, strands):
-    mean = np.full(LENGTH, 3.0)
+def reads(units, strands, background=3):
+    mean = np.full(LENGTH, float(background))
     for strand, start, end, depth in units:
         mean[start:end] += depth * (strand in strands)
     return np.random.default_rng(1).poisson(mean)
@@ -66,3 +66,22 @@ def test_noise_alone_is_not_called_expressed(cli, tmp_path, units):
     noise = np.random.default_rng(2).poisson(5, LENGTH)
     ingest(cli, tmp_path, {"plus": noise}, [("+", *unit[1:]) for unit in units])
     assert "does not tell the genes from the gaps" in cli.fails("transcripts", "d")
+
+
+@pytest.mark.parametrize("kind", ["reads", "probes"])
+def test_a_noisy_background_is_silent_without_strands(cli, tmp_path, units, kind):
+    random = np.random.default_rng(3)
+    units = [(strand, start, start + 1050, depth) for strand, start, _, depth in units]
+    on = [unit for number, unit in enumerate(units) if number % 3]
+    if kind == "reads":
+        background = np.convolve(random.poisson(2 / 75, LENGTH), np.ones(75), "same")
+        ingest(cli, tmp_path, {"none": reads(on, "+-", 0) + background}, units)
+    else:
+        at = np.arange(1, LENGTH, 40)
+        signal = np.log2(reads(on, "+-", 0)[at] + 20) + random.normal(0, 0.25, len(at))
+        pl.DataFrame({"position": at, "rna": signal}).write_csv(tmp_path / "probes.csv")
+        cli("ingest", "tracks", "d", tmp_path / "probes.csv")
+        ingest(cli, tmp_path, {}, units)
+    cli("transcripts", "d")
+    called = {gene for (gene,) in cli.sql("SELECT gene FROM transcript_genes")}
+    assert called == {f"g{start}" for _, start, *_ in on}

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..compiled import compiled
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples scatter evenly between whole numbers
+
 
 def runs(mask: np.ndarray, within: np.ndarray | None = None) -> np.ndarray:
     """Return the stretches where `mask` holds. None crosses an edge of the spans `within`."""
@@ -42,9 +44,13 @@ def chop(spans: np.ndarray, longest: int) -> np.ndarray:
 
 
 def thin(spans: np.ndarray, most_probes: int) -> np.ndarray:
-    """Return evenly spread spans that hold about `most_probes` in all, or every span."""
-    total = max(int(lengths(spans).sum()), most_probes)
-    return spans[np.linspace(0, len(spans) - 1, -(-len(spans) * most_probes // total)).astype(int)]
+    """Return scattered spans that hold about `most_probes` in all, or every span, in their order.
+
+    Each is ranked by a hash of its start, so a span more or less hardly changes the sample.
+    """
+    order = np.argsort(spans[:, 0] * GOLDEN_RATIO % 1, kind="stable")
+    sizes = lengths(spans)[order]
+    return spans[np.sort(order[sizes.cumsum() - sizes < most_probes])]
 
 
 def overlaps(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

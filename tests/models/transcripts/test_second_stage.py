@@ -56,12 +56,13 @@ def test_a_start_after_a_terminator_moves_to_a_slight_rise(dip, start):
     assert units.find(cells)[0].ravel() == pytest.approx([950, 9020, start, 18_050], abs=5)
 
 
-@pytest.mark.parametrize(("lift", "expected"), [(0.0, 0), (0.2, 0), (0.6, 20)])
-def test_faint_genes_must_stand_out_by_more_than_base_composition_explains(lift, expected):
+@pytest.mark.parametrize(("fold", "expected"), [(1, 0), (2, 0), (4, 20)])
+def test_faint_genes_must_stand_out_by_more_than_base_composition_explains(fold, expected):
     genes = np.arange(0, SIZE, 400)[:, None] + [100, 300]
-    signal, nowhere = noise(), np.zeros(SIZE, bool)
+    depth, nowhere = np.full(SIZE, 5), np.zeros(SIZE, bool)
     for first, last in genes[:20]:
-        signal[first:last] += lift
+        depth[first:last] *= fold
+    signal = np.log2(1 + np.random.default_rng(0).poisson(depth))
     profile = Profile(np.arange(SIZE), signal, signal, CHAIN, genes, ~nowhere, ~nowhere)
     survey = Survey(profile, np.arange(SIZE), 1, 4, Leakage(0, signal, signal), nowhere)
     assert weak.faint_genes(survey, nowhere, np.arange(100)).tolist() == genes[:expected].tolist()

@@ -103,6 +103,13 @@ def test_spans_agree_with_sets(ours, theirs):
     assert not any(first < edge < last for first, last in pieces for edge in theirs.ravel())
 
 
+def test_a_span_less_hardly_changes_a_thinned_sample():
+    whole = np.random.default_rng(0).integers(1, 200, 2000).cumsum().reshape(-1, 2)
+    sample, other = spans.thin(whole, 10_000), spans.thin(whole[1:], 10_000)
+    assert 10_000 <= spans.lengths(sample).sum() < 10_200
+    assert len(np.setxor1d(sample[:, 0], other[:, 0])) <= 3
+
+
 @pytest.mark.parametrize("circular", [False, True])
 def test_layout_places_and_locates(circular):
     rows = [("a", s, 101, 300) for s in "+-"] + [("b", s, 901, 990 + 60 * circular) for s in "+-"]
