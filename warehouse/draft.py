@@ -86,6 +86,7 @@ def _open(table: Table, path: Path) -> pq.ParquetWriter:
         use_dictionary=text,  # pyright: ignore
         write_statistics=[n for n in table.names if n not in text or n in _FILTERED_TEXT],  # pyright: ignore
         write_batch_size=1 << 14,
+        max_rows_per_page=2 * ROW_GROUP,  # R's nanoparquet misreads booleans past a first page
         data_page_version="1.0",  # which every BI tool reads
         store_schema=False,  # so that every reader sees plain text columns
     )

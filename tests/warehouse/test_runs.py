@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 from microprint.warehouse import provenance
@@ -93,6 +94,15 @@ def test_checks_and_types_are_exact(study):
         fill({"position": -1, "marker": "m", "feature": "f"})
     with pytest.raises(TypeError, match="VARCHAR"):
         fill({"position": 1, "marker": "m", "feature": 7})
+
+
+def test_booleans_fill_one_page_so_that_nanoparquet_reads_them(study):
+    rows = {"probe": range(400_000), "expressed": True, "leakage": False}
+    plan = Plan(kind="x", dataset="d")
+    run = build(Warehouse(study.root), plan, lambda draft: draft.write("probe_states", rows))
+    stored = pq.read_metadata(run.folder / "probe_states.parquet").row_group(0).column(2)
+    assert stored.num_values == 400_000
+    assert stored.total_uncompressed_size < 400_000 / 8 + 100  # each page adds a header
 
 
 def test_a_parent_that_was_replaced_meanwhile_stops_the_commit(study, matrix):
