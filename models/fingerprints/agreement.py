@@ -89,23 +89,30 @@ def _row(
             row[subtree] = max(row[subtree], child[subtree])
     found = 0
     for subtree in range(np.searchsorted(bounds, 1) - 1, len(row)):
-        best, any_tip, total = row[subtree], 0, 0
+        best, any_tip, total, greedy = row[subtree], 0, 0, 0
         for k in range(bounds[subtree], bounds[subtree + 1]):
             best, any_tip = max(best, row[parts[k]]), max(any_tip, tip[parts[k]])
             total += row[parts[k]] >> SIZE
-        tip[subtree] = any_tip
-        if total > best >> SIZE:  # no matching can exceed the total
+            greedy += tip[parts[k]] >> SIZE
+        tip[subtree], row[subtree] = any_tip, best
+        if total <= best >> SIZE:  # no matching can exceed the total
+            continue
+        for r in range(len(below)):
+            gain = 0
+            for k in range(bounds[subtree], bounds[subtree + 1]):
+                gain = max(gain, (below[r, parts[k]] >> SIZE) - (tip[parts[k]] >> SIZE))
+            greedy += gain
+        if greedy > best >> SIZE:  # nor what it would be if each child had its first choice
             cells = _match(below, tip, parts[bounds[subtree] : bounds[subtree + 1]])
             size = 0
             for cell in cells:
                 size += cell >> SIZE
             if size > best >> SIZE:
-                best = size << SIZE | node << NODE | subtree
+                row[subtree] = size << SIZE | node << NODE | subtree
                 for cell in cells:
                     if cell:
                         matches[found, 0], matches[found, 1] = subtree, cell
                         found += 1
-        row[subtree] = best
     return row, found
 
 
