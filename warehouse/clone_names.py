@@ -62,7 +62,7 @@ def align(
 
 def _by_loose_name(names: Iterable[tuple[int, str]]) -> dict[str, int]:
     loose = [
-        (re.sub(r"\A0+(?=\d)", "", name.casefold().replace("_", " ")), place)
+        (re.sub(r"(?<![\d.])0+(?=\d)", "", name.casefold().replace("_", " ")), place)
         for place, name in names
     ]
     times = Counter(name for name, _ in loose)

@@ -24,6 +24,7 @@ from .tree_metrics import compare, require_comparable
 from .upgma import cluster_fingerprints
 
 TIE_ORDERS = 20
+_CLEAR_LEAD = 1.5  # standard errors
 _TREE_METRICS = ("agree", "symdiff", "agd1", "agd")
 
 
@@ -49,7 +50,7 @@ def compare_calls(
         require_comparable(max(int(known.sum()) for known in rows.values()))
         truths = {basis: true[rows[basis]] for basis, true in truths.items()}
         trees = {basis: cluster_fingerprints(true).topology() for basis, true in truths.items()}
-        confusions, jobs = {}, []
+        confusions, right, jobs = {}, {}, []
         for method in get_args(Method):
             results = call_probes(
                 experiment.intensities, experiment.truth, replace(options, method=method)
@@ -58,9 +59,12 @@ def compare_calls(
                 calls = stacked(results, "held_out" if basis == "leave-one-out" else "calls")
                 calls = np.where(true == N, N, calls[rows[basis]]).astype(np.int8)
                 confusions[method, basis] = Confusion.of(true, calls)
+                if basis == "leave-one-out":
+                    right[method] = ((calls == true) & (true != N)).sum(axis=1)
                 jobs.append((calls, trees[basis], rooted))
+        best = _recommended(right)
         agreements = run_jobs(_agreement, jobs, label="Comparing trees")
-        _write_scores(draft, confusions, dict(zip(confusions, agreements, strict=True)))
+        _write_scores(draft, confusions, dict(zip(confusions, agreements, strict=True)), best)
         draft.write("metrics", _ties_alone(truths["apparent"], trees["apparent"], rooted, seed))
 
     parameters = {key: value for key, value in asdict(options).items() if key != "method"}
@@ -110,20 +114,26 @@ def _ties_alone(
     ]
 
 
+def _recommended(right: dict[str, np.ndarray]) -> str:
+    """The method with most right calls, given by control; the default unless that lead is clear.
+
+    The error of the lead counts controls, because a poor clone misleads many probes at once.
+    """
+    best = max(right, key=lambda method: right[method].sum())
+    if not right[best].any():
+        raise UserError("No method can call a control left out. `microprint call` says why.")
+    default = right[CallOptions.method]
+    lead = right[best] - default
+    is_clear = lead.mean() > _CLEAR_LEAD * lead.std(ddof=1) / np.sqrt(len(lead))
+    return best if is_clear or not default.any() else CallOptions.method
+
+
 def _write_scores(
     draft: Draft,
     confusions: dict[tuple[str, str], Confusion],
     agreements: dict[tuple[str, str], dict[str, float]],
+    best: str,
 ) -> None:
-    """Recommend the method with most right leave-one-out calls; then with the closest tree."""
-
-    def merit(method: str) -> tuple[float, float]:
-        held_out = method, "leave-one-out"
-        return confusions[held_out].right, -agreements[held_out]["agd"]
-
-    best = max(get_args(Method), key=merit)
-    if not merit(best)[0]:
-        raise UserError("No method can call a control left out. `microprint call` says why.")
     for (method, basis), confusion in confusions.items():
         draft.write("call_confusion", confusion.rows(method, basis))
         agreement = agreements[method, basis]

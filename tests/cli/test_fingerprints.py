@@ -6,7 +6,8 @@ from Bio import Phylo
 from Bio.Nexus import Nexus
 
 from microprint.cli.demo.fingerprints import simulate
-from microprint.models.fingerprints import cluster_run, tree_metrics
+from microprint.models.fingerprints import cluster_run, compare_calls_run, tree_metrics
+from microprint.warehouse.clone_names import match_names
 
 MATRIX = ("--samples-in", "rows", "--scale", "linear")
 TRUTH = {f"c{i}": bits for i, bits in enumerate(["001", "011", "110", "100"] * 3)}
@@ -101,10 +102,26 @@ def test_the_truth_file_only_scores(demo):
     assert cli.sql(f"{scores} 'plain'") == cli.sql(f"{scores} 'scored'")
     rows = "FROM method_scores WHERE run = 'scored' AND basis ="
     assert cli.sql(f"SELECT DISTINCT leaves {rows} 'truth'") == [(1464 - 65,)]
-    best = (
-        f"SELECT recommended {rows} 'leave-one-out' ORDER BY (1 - error) * (1 - uncalled) DESC, agd"
-    )
-    assert cli.sql(best) == [(True,)] + [(False,)] * 5
+    assert cli.value(f"SELECT count(*) FILTER (recommended) {rows} 'leave-one-out'") == 1
+
+
+@pytest.mark.parametrize(
+    ("normal", "tree", "best"),
+    [
+        ([7] * 20, [7] * 20, "normal"),
+        ([7] * 20, [8] * 6 + [7] * 14, "tree"),
+        ([2] + [7] * 19, [8] + [7] * 19, "normal"),  # the same lead, all from one clone
+        ([0] * 20, [1] + [0] * 19, "tree"),
+    ],
+)
+def test_only_a_clear_lead_unseats_the_default(normal, tree, best):
+    right = {"tree": np.array(tree), "normal": np.array(normal)}
+    assert compare_calls_run._recommended(right) == best
+
+
+def test_wells_match_without_their_leading_zeros():
+    given, known = ["p1-a1", "P1-A10", "1.5", "B1"], ["P1-A10", "P1-A01", "1.05", "B01", "B001"]
+    assert match_names(given, known) == {0: 1, 1: 0}
 
 
 def test_ecoli_calls(cli, data):
