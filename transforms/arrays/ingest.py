@@ -29,7 +29,8 @@ from .batches import Batches
 
 KIND = "ingest-intensities"
 _LARGEST_LOG = 100  # no scanner's logarithms come near this
-_USUAL_LOGS = (2, 25)  # the range of the largest in a matrix of log2 intensities
+_USUAL_LOGS = (2, 25)  # the lowest median and the highest value of a matrix of log intensities
+_LOPSIDED = 2  # the most that positive log ratios outweigh negative ones
 _SKEWED_FROM, _SKEW = 30, 10  # the largest value, and how many times the most negative one it is
 _BATCH_SPOTS = 1 << 20
 
@@ -59,7 +60,8 @@ def ingest_intensities(
     scans = [path for path in paths if path not in lists]
     if len(lists) > 1 or not scans:
         raise UserError("Give one .gal file at a time, together with the scans that it describes.")
-    reader = _Reader(options, read_gal(lists[0], options.probe_column) if lists else None)
+    listed = read_gal(lists[0], options.probe_column) if lists else None
+    reader = _Reader(options, listed, _on_other_scale(warehouse, dataset, options, prefix))
     run = ingest_data(
         warehouse,
         kind=KIND,
@@ -78,11 +80,25 @@ def ingest_intensities(
             note(f"The arrays have {layouts:,} layouts. `features` checks that their probes agree.")
 
 
+def _on_other_scale(
+    warehouse: Warehouse, dataset: str, options: IntensityOptions, prefix: str
+) -> dict[str, str]:
+    """The stored samples whose scale --scale contradicts, as a file names them, with their runs."""
+    if not options.scale:
+        return {}
+    query = "SELECT sample, run FROM arrays WHERE marker = $marker AND scale <> $scale"
+    runs = warehouse.runs(dataset, KIND)
+    rows = warehouse.rows(query, runs, marker=options.marker, scale=options.scale)
+    return {sample.removeprefix(prefix): run for sample, run in rows if sample.startswith(prefix)}
+
+
 class _Reader:
     """Turns the files of one ingest into batches. `listed` names the probes of its scans."""
 
-    def __init__(self, options: IntensityOptions, listed: ArrayList | None) -> None:
-        self._options, self._listed = options, listed
+    def __init__(
+        self, options: IntensityOptions, listed: ArrayList | None, on_other_scale: dict[str, str]
+    ) -> None:
+        self._options, self._listed, self._on_other_scale = options, listed, on_other_scale
         self._probe_column = None if listed else options.probe_column
         self._batches = Batches(options.marker)
 
@@ -103,6 +119,9 @@ class _Reader:
         matrix, format_name = _matrix(grid, self._options)
         del grid  # its text is as large as the matrix
         scale = self._options.scale or _scale(matrix.values, format_name, path)
+        if run := next(filter(None, map(self._on_other_scale.get, matrix.samples)), None):
+            problem = f"its samples are stored already, and not on a {scale} scale. To change that,"
+            raise file_error(path, None, f"{problem} `rm` the run {run} first.")
         yield from self._batches.of_matrix(matrix, format_name, scale)
 
     def _batch(self, scans: list[Scan]) -> Batch:
@@ -170,16 +189,23 @@ def _matrix(grid: Grid, options: IntensityOptions) -> tuple[Matrix, str]:
 
 
 def _scale(values: np.ndarray, format_name: str, path: Path) -> str:
-    """The scale that the values show. GEO's small values are logs; a bare matrix's may not be."""
+    """The scale that the values show. GEO's small values are logs; a bare matrix's may not be.
+
+    Subtracting backgrounds leaves negative values too, but they weigh far less than in log ratios.
+    """
     low, high = np.nanmin(values), np.nanmax(values)
     span = f"its values run from {low:.4g} to {high:.4g}"
-    is_skewed = high > max(_SKEWED_FROM, -_SKEW * low)  # as after subtracting backgrounds
-    is_linear = high > _LARGEST_LOG
-    if is_linear or ((low < 0 or format_name == "GEO") and not is_skewed):
-        scale = "linear" if is_linear else "log"
-        note(f"{path}: read on a {scale} scale, as {span}. --scale overrides that.")
-        return scale
-    is_whole = np.array_equal(values, np.round(values), equal_nan=True)
-    guess = "log" if _USUAL_LOGS[0] < high <= _USUAL_LOGS[1] and not is_whole else "linear"
-    problem = f"the matrix does not say if it holds logarithms. --scale {guess} looks right"
-    raise file_error(path, None, f"{problem}, as {span}.")
+    if high > _LARGEST_LOG:
+        scale = "linear"
+    elif values.sum(where=values > 0) < -_LOPSIDED * values.sum(where=values < 0) or (
+        format_name == "GEO" and high <= max(_SKEWED_FROM, -_SKEW * low)
+    ):
+        scale = "log"
+    else:
+        is_whole = np.array_equal(values, np.round(values), equal_nan=True)
+        is_usual = np.nanmedian(values) > _USUAL_LOGS[0] and high <= _USUAL_LOGS[1]
+        guess = "log" if is_usual and not is_whole else "linear"
+        problem = f"the matrix does not say if it holds logarithms. --scale {guess} looks right"
+        raise file_error(path, None, f"{problem}, as {span}.")
+    note(f"{path}: read on a {scale} scale, as {span}. --scale overrides that.")
+    return scale

@@ -22,8 +22,11 @@ _AS_SCANNED = re.compile(rb'ATF\b(.*\n){1,200}?"?Block"?\t.*\n')  # down to the 
 _LINE_END = ord("\n")
 
 
-def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
-    """The file's array, or None if it is no GenePix file. Declared counts are not trusted."""
+def read_genepix(grid: Grid, probe_column: str | None, *, if_whole: bool = False) -> Scan | None:
+    """The file's array, or None if it is no GenePix file. Declared counts are not trusted.
+
+    With `if_whole`, None too unless its measures are plain whole numbers.
+    """
     header = next((row for row in grid.head if len(row.filled) > 1 and _wavelengths(row)), None)
     if header is None:
         return None
@@ -35,6 +38,8 @@ def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
             f"S{wave}": header.find(f"F{wave} % Sat."),
         }
     spots = SpotTable(grid, header, probe_column, measures)
+    if if_whole and not spots.has_whole_numbers():
+        return None
     channels = {wave: _channel(spots, wave) for wave in waves}
     settings = _settings(grid.head[: grid.head.index(header)])
     return Scan(grid.path, "GenePix", spots.layout(), channels, settings)
@@ -43,7 +48,8 @@ def read_genepix(grid: Grid, probe_column: str | None) -> Scan | None:
 def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> list[Scan] | None:
     """Each file's array, from one table of all their spots, which spares the work on each header.
 
-    None unless the files are as GenePix saves them: one header for all, then a spot a line.
+    None unless the files are as GenePix saves them: one header for all, then a spot a line,
+    in whole numbers, since only a file's own cells may settle its decimal mark.
     An error may name the wrong file and line, which reading the files one by one puts right.
     """
     text, shared, records, edges = io.BytesIO(), b"", [], [0]
@@ -59,7 +65,7 @@ def read_genepix_together(paths: Sequence[Path], probe_column: str | None) -> li
         records.append(above)
         edges.append(edges[-1] + int(np.count_nonzero(body == _LINE_END)))
     grid = Grid(paths[0], text=text.getvalue())
-    whole = read_genepix(grid, probe_column)
+    whole = read_genepix(grid, probe_column, if_whole=True)
     if whole is None or whole.layout.height != edges[-1]:
         return None
     return [

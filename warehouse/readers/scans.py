@@ -89,13 +89,20 @@ class SpotTable:
             columns=[c for c in wanted if c is not None],
             numeric=set(numeric.values()) - {self._id},
         )
-        values = self.table.numbers(list(numeric.values()), missing=(*MISSING, "error"))
+        self._numeric = list(numeric.values())
+        values = self.table.numbers(self._numeric, missing=(*MISSING, "error"))
         self._numbers = dict(zip(numeric, values.T, strict=True))
         self._absent = np.full(self.table.height, np.nan)
 
     def __getitem__(self, name: str) -> np.ndarray:
         """A measure or a place, which is all NaN if the file lacks it."""
         return self._numbers.get(name, self._absent)
+
+    def has_whole_numbers(self) -> bool:
+        """Whether all measures and places are whole numbers, plainly written, or blank."""
+        return all(map(self.table.is_plain, self._numeric)) and not any(
+            (values > np.floor(values)).any() for values in self._numbers.values()
+        )
 
     def layout(self) -> pl.DataFrame:
         """`Scan.layout`. A spot that has no ID goes by its name."""

@@ -178,6 +178,8 @@ def test_geo_characteristics_are_read_cell_by_cell(cli, write):
         ("fg,bg\n5,1\n6,2\n", "--probe-column"),
         ("probe,a,b\np,8.1,9.2\nq,7.3,6.4\n", "--scale log looks right"),
         ("probe,a,b\np,80,0\nq,7,6\n", "--scale linear looks right"),
+        ("probe,a,b\np,4.1,-0.3\nq,0.2,1.6\n", "--scale linear looks right"),
+        ("probe,a,b\np,9.1,-0.3\nq,7.2,8.6\n", "--scale log looks right"),
         ("Dye/Sample Peak\tSize\tHeight\nB,1\t100\t5\n", "ingest profiles"),
     ],
 )
@@ -189,6 +191,17 @@ def test_bad_files_are_explained(cli, write, text, cause):
 def test_values_that_show_their_scale_need_no_option(cli, write, cell, scale):
     cli("ingest", "intensities", "d", write("m.csv", f"probe,a\np,{cell}\nq,2\n"))
     assert cli.value("SELECT scale FROM arrays") == scale
+
+
+@pytest.mark.parametrize("prefix", [(), ("--prefix", "x")])
+def test_a_corrected_scale_is_not_skipped_as_a_repeat(cli, write, prefix):
+    ingest = "ingest", "intensities", "d", write("m.csv", "probe,a\np,-1.5\nq,2\n"), *prefix
+    cli(*ingest, "--name", "guessed")
+    assert "stored already" in cli(*ingest, "--scale", "log").err
+    assert "`rm` the run guessed" in cli.fails(*ingest, "--scale", "linear")
+    cli("rm", "guessed")
+    cli(*ingest, "--scale", "linear")
+    assert cli.value("SELECT scale FROM arrays") == "linear"
 
 
 def test_probes_may_go_by_another_column(cli, gpr):
@@ -234,6 +247,12 @@ def test_a_fault_among_many_files_is_placed_in_its_own(cli, gpr, old, new, cause
     paths = many_scans(gpr)
     paths[1].write_bytes(paths[1].read_bytes().replace(old, new))
     assert cause in cli.fails("ingest", "intensities", "d", *paths)
+
+
+@pytest.mark.parametrize(("cell", "other"), [("12,125", 8.5), ("12,125", "8,5"), ("1.200", 8.5)])
+def test_another_file_does_not_settle_a_decimal_mark(cli, gpr, cell, other):
+    paths = [gpr(f"a{n}.gpr", [("p0", cell if n == 1 else other, n + 1), *SPOTS]) for n in range(6)]
+    assert "a1.gpr, line 5" in cli.fails("ingest", "intensities", "d", *paths)
 
 
 DATASETS = itertools.count()
