@@ -88,7 +88,14 @@ def _orient(
                 "Ingest both in one form."
             )
     if signal.is_two_colour:
+        is_unoriented = job.fitted and not reference
         swaps, reference = dye_swaps(described, reference)
+        if is_unoriented and swaps.all():
+            raise UserError(
+                "These arrays all hold the reference in red, and the library's ratios are red over "
+                "green, so one may be upside down against the other. Give the library a targets "
+                "file with Cy3 and Cy5 columns, and train again."
+            )
     elif reference:
         raise UserError("--reference is for ratios of two colours. Leave it out.")
     elif signal.channel:

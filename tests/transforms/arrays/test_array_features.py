@@ -110,6 +110,21 @@ def test_dye_swaps(cli, gpr, features, write):
     assert "Neither Cy3 nor Cy5" in cli.fails("features", "d", "--reference", "B")
 
 
+def test_a_sheet_for_new_arrays_alone_does_not_turn_them_over(cli, gpr, write):
+    def scan(n):
+        green = [900 + n, 300, 500] if n % 2 else [300 + n, 900, 500]
+        return gpr(f"s{n}.gpr", [(f"p{p}", 500, 100) for p in range(3)], green)
+
+    cli("ingest", "intensities", "d", *map(scan, range(6)))
+    sheet = "sample,strain\n" + "".join(f"s{n},K{n % 2}\n" for n in range(6))
+    cli("ingest", "samples", "d", write("s.csv", sheet))
+    cli("train", "d", "--label", "strain", "--independent", "--model", "knn", "--name", "m")
+    cli("ingest", "intensities", "new", scan(7))
+    cli("predict", "m", "new")
+    cli("ingest", "samples", "new", write("t.csv", "FileName,Cy3,Cy5\ns7.gpr,unknown,ref\n"))
+    assert "Give the library a targets file" in cli.fails("predict", "m", "new")
+
+
 @pytest.mark.parametrize(("specimen", "reference"), [("K12", "Sakai"), ("Liverpool", "PAO1")])
 def test_the_reference_of_one_specimen_is_not_guessed(
     cli, gpr, features, write, specimen, reference
