@@ -102,8 +102,9 @@ def _problems(z: np.ndarray, positive: np.ndarray, options: CallOptions) -> np.n
     least = max(options.min_controls, 2 if options.method in ("normal", "gamma") else 1)
     blank = over_folds(z, np.ones_like(positive)) == 0
     return np.select(
-        [n1 < least, n0 < least, blank | ((score < needed) & (u < n0 * n1))],
+        [n0 + n1 == 0, n1 < least, n0 < least, blank | ((score < needed) & (u < n0 * n1))],
         [
+            "no controls",
             "too few positive controls",
             "too few negative controls",
             "positive controls are not clearly brighter than negative ones",

@@ -18,6 +18,7 @@ LINEAGE = (("domain", "Bacteria"), ("phylum", "Bacillota"), ("class", "Bacilli")
         ">001 d__Bacteria; p__Bacillota; c__Bacilli; o__\r\nac-gu..rn\r\n",
         "\n; a comment\n>001 Bacteria;Bacillota;Bacilli;uncultured\nACG TRN",
         "Sequence\tID\tTaxonomy\nACGTRN\t001\tBacteria; Bacillota; Bacilli\n",
+        "No.,Sequence name,Sequence,Lineage\n1,001,ACGTRN,Bacteria;Bacillota;Bacilli\n",
         "Clones\n\nid;seq;Domain;Phylum;Class\n001;5'-ACGTRI-3';Bacteria;Bacillota;Bacilli\n",
     ],
 )

@@ -19,7 +19,8 @@ _SEQUENCE = (
 )
 _NAME = (
     *("name", "id", "probe", "clone", "sample", "accession"),
-    *("probe name", "probe id", "clone id"),
+    *("probe name", "probe id", "clone id", "clone name"),
+    *("oligo name", "oligo id", "sequence name", "sequence id"),
 )
 _LINEAGE = ("taxonomy", "lineage", "taxon")
 _FEWEST_BASES = 6  # that tell a first row of name and sequence from a header

@@ -152,7 +152,7 @@ def test_the_tree_splits_as_scikit_learns():
         ([1, 2, 3, 4], [0, 0, 0, 0], "too few positive"),
         ([1, 2, 3, 40], [0, 0, 0, 1], "too few positive"),
         ([1, 20, 30, 40], [0, 1, 1, 1], "too few negative"),
-        ([1, 2], [N, N], "too few positive"),
+        ([1, 2], [N, N], "no controls"),
         ([30, 40, 1, 2], [0, 0, 1, 1], "not clearly brighter"),
         ([0, -1, 0, -2], [0, 0, 1, 1], "not clearly brighter"),
         (range(1, 41), [0, 1] * 20, "not clearly brighter"),
