@@ -125,7 +125,8 @@ def _add_sheet(
     warehouse: Warehouse, draft: Draft, sources: list[Run], sheet: Sheet, known: dict[str, str]
 ) -> None:
     column, key_attribute, matched = _choose_join(warehouse, draft, sources, sheet, known)
-    cells = respelled(sheet.cells(column, are_names=not key_attribute), known)
+    unused = set(sheet.keys(column, are_names=not key_attribute)) - set(matched["sheet_key"])
+    cells = respelled(sheet.cells(column, are_names=not key_attribute, unmatched=unused), known)
     names = set(cells["attribute"].unique())
     _refuse_cycle(warehouse, sources, key_attribute, names, sheet)
     draft.write("sheet_cells", cells.with_columns(key_attribute=pl.lit(key_attribute)))
@@ -143,10 +144,9 @@ def _add_sheet(
     ):
         pairs = (f"{sheet_key} = {value}" for sheet_key, value in sorted(loose))
         note(f"Matched despite letter case, leading zeros or a file ending: {some(pairs, most=3)}.")
-    if unused := sorted(set(cells["sheet_key"]) - set(matched["sheet_key"])):
-        note(
-            f"{count(len(unused), 'row')} matched no sample, or more than one way: {some(unused)}."
-        )
+    if unused:
+        listed = some(sorted(unused))
+        note(f"{count(len(unused), 'row')} matched no sample, or more than one way: {listed}.")
     everyone = warehouse.frame("SELECT DISTINCT sample FROM samples", sources)["sample"]
     if left := sorted(set(everyone) - set(matched["sample"])):
         note(f"{count(len(left), 'sample')} matched no row: {some(left)}.")
@@ -155,25 +155,37 @@ def _add_sheet(
 def _choose_join(
     warehouse: Warehouse, draft: Draft, sources: list[Run], sheet: Sheet, known: dict[str, str]
 ) -> tuple[str, str, pl.DataFrame]:
-    """The key column, the attribute that it holds ("" for names), and the samples it matches."""
+    """The key column, the attribute that it holds ("" for names), and the samples it matches.
+
+    The default key yields to a column titled Sample or the like that matches over half as many
+    rows: plot numbers may pass for sample names, and a sheet's corrected copy for a chained sheet.
+    """
     named = known.get((sheet.key_attribute or sheet.key).casefold())
     if sheet.key_attribute and not named and sheet.key_attribute.casefold() != "sample":
         problem = f"no sample has the attribute {sheet.key_attribute!r}"
         raise UserError(f"--key: {problem}. There are: {some(known.values())}.")
     joins = [(sheet.key, named)] if named else []
     joins += [(sheet.key, "")] if not (named and sheet.key_attribute) else []
-    if sheet.key_is_default:  # as in a targets file, whose FileName column comes second
-        joins += [(column, "") for column in sheet.places if column != sheet.key]
+    others = [column for column in sheet.places if sheet.key_is_default and column != sheet.key]
+    joins += [(column, "") for column in others]
     values = _preview(warehouse, _VALUES, sources, draft)
-    for column, attribute in joins:
+
+    def match(column: str, attribute: str) -> pl.DataFrame:
         trial = pl.DataFrame(
             {"sheet_key": sheet.keys(column, are_names=not attribute).drop_nulls()}
         ).with_columns(
             run=pl.lit(draft.name), dataset=pl.lit(draft.dataset), key_attribute=pl.lit(attribute)
         )
         matches = _preview(warehouse, _MATCHES, sources, draft, sheet_cells=trial, run=draft.name)
-        if (matched := values.filter(attribute=attribute).join(matches, on="value")).height:
-            return column, attribute, matched.drop("attribute")
+        return values.filter(attribute=attribute).join(matches, on="value").drop("attribute")
+
+    for column, attribute in joins:
+        if rows := (matched := match(column, attribute))["sheet_key"].n_unique():
+            if attribute or column not in sheet.sample_columns:
+                for rival in (each for each in sheet.sample_columns if each in others):
+                    if 2 * (named_rows := match(rival, "")).height > rows:
+                        return rival, "", named_rows
+            return column, attribute, matched
     keys = sheet.keys(sheet.key, are_names=True)
     examples = values.filter(attribute=named or "")["value"].unique().sort()
     raise UserError(

@@ -30,7 +30,8 @@ def joined(described: pl.DataFrame, names: str, option: str) -> pl.Series:
                 f"with --where '\"{part.name}\" IS NOT NULL'."
             )
     values = combined(parts)
-    alike = _folded(values).str.replace_all(r"(^|/)0+(\d)", "$1$2")  # spreadsheets drop the zeros
+    alike = combined([_folded(part) for part in parts])
+    alike = alike.str.replace_all(r"(^|/)0+(\d)", "$1$2")  # spreadsheets drop the zeros
     return values.to_frame("value").select(pl.first("value").over(alike)).to_series()
 
 
@@ -65,8 +66,8 @@ def check_classes(labels: pl.Series) -> None:
     for spelling in folded.filter(folded.is_duplicated()).head(1):
         first, second = names.filter(folded == spelling).head(2)
         raise UserError(
-            f"The labels {first!r} and {second!r} differ only by case or spaces. If they are one "
-            f"class, mend the sheet or add --relabel '{second}={first}'; if not, rename one."
+            f"The labels {first!r} and {second!r} differ only by case, spaces or a .0. If they are "
+            f"one class, mend the sheet or add --relabel '{second}={first}'; if not, rename one."
         )
 
 
@@ -112,4 +113,6 @@ def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Ser
 
 
 def _folded(names: pl.Series) -> pl.Series:
-    return names.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    """Less case and spaces, and the .0 that pandas gives to whole numbers beside a blank."""
+    tidy = names.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    return tidy.str.replace(r"^(-?\d+)\.0$", "$1")

@@ -7,7 +7,7 @@ import polars as pl
 
 from ...transforms.arrays.swaps import refuse_outdated_swaps
 from ...transforms.features import build_features
-from ...warehouse.datasets import attribute, select
+from ...warehouse.datasets import as_numbers, attribute, select
 from ...warehouse.matrices import feature_attributes
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.provenance import Plan
@@ -17,6 +17,7 @@ from . import labels as labelling
 from .copied_choices import refuse_copied_panel
 from .copies import with_copies
 from .design import Design
+from .folds import mixed
 from .inputs import are_abundances, as_samples, covariate_names, input_columns, load_values
 from .labels import numbered
 from .pools import are_specimens, pooled
@@ -112,6 +113,11 @@ def _grouped(
     if question.group:
         groups = labelling.joined(described, question.group, "--group")
     labelling.check_groups(labels, groups, paired=question.paired)
+    if not question.paired and mixed(numbered(labels), numbered(groups)).any():
+        note(
+            "Groups hold several classes, so the design is taken to be paired. If "
+            f"{question.group} only numbers the replicates, give --group what they share instead."
+        )
     if coarser := labelling.coarser_groupings(described, labels, groups):
         note(f"For a harder test, --group could hold out more at a time: {some(coarser)}.")
     return question, groups
@@ -136,6 +142,9 @@ def _feature_run(warehouse: Warehouse, dataset: str, question: Question) -> Run:
 
 def _labelled(described: pl.DataFrame, label: str) -> pl.DataFrame:
     labels = attribute(described, label, "--label")
+    # Among words, NA may be North America, and null a mutant.
+    unknown = MISSING if as_numbers(labels) is not None else set(MISSING) - {"na", "null"}
+    labels = labels.set(labels.str.to_lowercase().is_in(list(unknown)).fill_null(False), None)
     if lacking := described["sample"].filter(labels.is_null()).to_list():
         note(f"Left out {count(len(lacking), 'sample')} with no {labels.name}: {some(lacking)}.")
     if blank := labels.filter(labels.str.to_lowercase().is_in(MISSING)).unique().sort().to_list():

@@ -36,6 +36,23 @@ def accuracy(cli, run):
     return cli.value(f"SELECT accuracy FROM leaderboard WHERE run = '{run}'")
 
 
+def test_numbers_as_r_and_pandas_write_them_make_no_new_classes_or_groups(cli, ingest):
+    attributes = {
+        "dose": np.where(SPECIMENS < 4, "NA", (SPECIMENS % 2).astype(str)),
+        "mixed": [str(n % 2 * (1 if row % 3 else 1.0)) for row, n in enumerate(SPECIMENS)],
+        "mouse": [str(n * (1 if row % 3 else 1.0)) for row, n in enumerate(SPECIMENS)],
+        "rep": np.arange(72) % 3,
+    }
+    ingest("d", replicated_noise(), attributes, marker="V1")
+    cli("train", "d", "--label", "dose", "--group", "mouse", *KNN)
+    assert cli.sql("SELECT sample_count, group_count, class_count FROM evaluations") == [
+        (60, 20, 2)
+    ]
+    assert "'0' and '0.0'" in cli.fails("train", "d", "--label", "mixed", "--group", "mouse")
+    outcome = cli("train", "d", "--label", "dose", "--group", "rep", *KNN)
+    assert "If rep only numbers the replicates" in outcome.err
+
+
 @pytest.mark.parametrize("marker", [None, "V1"], ids=["arrays", "profiles"])
 @pytest.mark.parametrize("design", ["--independent", "--group tube --folds 4"])
 def test_exact_copies_are_held_out_together(cli, ingest, marker, design):

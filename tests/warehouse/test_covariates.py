@@ -78,6 +78,48 @@ def test_taxa_stay(read, names, values):
     assert read(dict(zip(names, values, strict=True))).features == names
 
 
+LINEAGES = ["Unassigned;__;__", "Bacteria", *(f"d__Bacteria;p__{p};__" for p in "ABCDEF")]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        LINEAGES,
+        [name.replace(";", ".") for name in LINEAGES],
+        ["".join(np.random.default_rng(n).choice([*"0123456789abcdef"], 32)) for n in range(8)],
+        ["".join(np.random.default_rng(n).choice([*"ACGT"], 250)) for n in range(8)],
+    ],
+    ids=["lineages", "lineages from R", "hashes", "sequences"],
+)
+def test_a_design_beside_a_pipelines_taxa_is_no_feature(read, request, names):
+    design = ["Day", "cage"] if request.node.callspec.params["read"] == "rows" else ["Day"]
+    matrix = read(dict(zip(names, COUNTS, strict=True)) | dict.fromkeys(design, WHOLE))
+    assert matrix.features == names
+    assert set(matrix.attributes["attribute"]) == set(design)
+
+
+@pytest.mark.parametrize(
+    ("text", "samples_in"),
+    [
+        ("label,Group,numASVs,x,y\nASV,A,2,1,3\nASV,B,2,2,4\n", None),
+        ("name,taxonomy_id,A,B\nx,562,1,2\ny,1280,3,4\n", "columns"),
+        ("id,A,B,Taxon\nx,1,2,Dorea\ny,3,4,Dorea\n", "columns"),
+        ("run,Specimen,x,y\nA,m1,1,3\nB,m1,2,4\n", "rows"),
+    ],
+)
+def test_annotations_are_neither_samples_nor_features(write, text, samples_in):
+    table = matrix_table(Grid(write("t.csv", text), "profiles"))
+    matrix = read_matrix(table, samples_in=samples_in, missing=[""], abundances=True)
+    assert (matrix.samples, matrix.features) == (["A", "B"], ["x", "y"])
+    assert matrix.values.tolist() == [[1, 3], [2, 4]]
+
+
+def test_a_long_table_is_called_one(cli, write):
+    rows = "".join(f"{sample},{otu},1\n" for sample in "AB" for otu in "xyz")
+    path = write("t.csv", f"Sample,OTU,Abundance\n{rows}")
+    assert "Pivot a long table" in cli.fails("ingest", "profiles", "d", path)
+
+
 def test_a_stray_fraction_is_no_evidence(read):
     values = np.array(COUNTS + 1, float)
     values[TAXA.index("hgcI"), 3] = 2.5

@@ -30,6 +30,28 @@ def test_the_latest_sheet_wins_and_says_what_changed(lab):
     assert lab.current("soil") == {"S1": "clay", "S2": "sand"}
 
 
+def test_a_later_sample_column_outranks_plot_numbers_also_in_a_correction(lab):
+    lab.add("1", "2", "3")
+    lab.sheet("plot,Sample,soil\n2,1,clay\n1,2,sand\n3,3,loam\n")
+    assert lab.current("soil") == {"1": "clay", "2": "sand", "3": "loam"}
+    lab.sheet("plot,Sample,soil\n1,1,clay\n2,2,sand\n2,3,sand\n")
+    assert lab.current("plot") == {"1": "1", "2": "2", "3": "2"}
+    assert lab.current("soil") == {"1": "clay", "2": "sand", "3": "sand"}
+
+
+def test_a_sample_column_that_numbers_replicates_is_no_key(lab):
+    lab.add("1", "2", "3", "4")
+    lab.sheet("tube,Sample\n4,1\n3,2\n2,1\n1,2\n")
+    assert lab.current("Sample") == {"4": "1", "3": "2", "2": "1", "1": "2"}
+
+
+def test_rows_of_no_sample_may_repeat(lab):
+    lab.add("S1")
+    assert "matched no sample" in lab.sheet("sample,well\nS1,A1\nblank,A2\nblank,A3\n").err
+    lab.add("blank")
+    assert lab.current("well") == {"S1": "A1"}
+
+
 def test_corrections_and_new_samples_flow_through_a_chain(lab):
     lab.add("R_1.fsa", "R_2.fsa")
     lab("ingest", "samples", "d", "--from-names", r"(R)_(?P<pcr>\d+)")

@@ -233,7 +233,7 @@ def _exclusions(quality: pl.DataFrame, recipe: Recipe) -> dict[str, str]:
     totals = quality.group_by("sample").agg(pl.col("peaks_read", "peaks_kept", "signal_kept").sum())
     reason = (
         pl.when(pl.col("peaks_read") == 0)
-        .then(pl.lit("it has no sized peaks"))
+        .then(pl.lit("it is empty, or has no sized peaks"))
         .when(pl.col("peaks_kept") == 0)
         .then(pl.lit("no peak passes the size range and the noise filters"))
         .when(pl.col("signal_kept") < recipe.min_total)

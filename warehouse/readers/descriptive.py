@@ -18,10 +18,11 @@ _MEASURES = re.compile(
     r"|altitude|conductivity)(?![a-z0-9])"
 )
 _MOST_WORDS = 3  # of a short name
-# As the whole name of a column, less any unit. In rows, some of these would be genes.
+# As a whole name, less any unit. In rows these may be genes, unless the rest are bins or OTUs.
 _DESIGN = re.compile(
     r"lat|long|day|week|month|year|date|time|timepoint|age|rep|replicate|plot|block|batch|site"
-    r"|group|class|label|subject|treatment|dose|numotus|clay|silt|sand|length|height|weight|no|nr"
+    r"|group|class|label|subject|treatment|dose|clay|silt|sand|length|height|weight|no|nr"
+    r"|numotus|numasvs"
 )
 # As a whole name too, and only among abundances: an array may have a probe for nitrate.
 _ENVIRONMENT = re.compile(
@@ -33,11 +34,20 @@ _UNIT = re.compile(
     r"|num|tot|all)$"
 )
 _SUMMARIES = ("total", "sum", "mean", "average")
-_ANNOTATIONS = (*_SUMMARIES, "confidence", "size", "length", "no", "nr")
+_ANNOTATIONS = re.compile(
+    "|".join(_SUMMARIES) + r"|confidence|size|(seq|sequence)?length|no|nr|total(reads|counts?)"
+    r"|(ncbi)?tax(on|onomy)?id|taxlevel|daughterlevels|observationsum"
+    r"|blast(perc[a-z]+|evalue|alnlength)"
+)
 # Shapes of names, with # for each number. A repeated bin ends in " (2)" or ".1".
 _BIN = re.compile(r"(x|trf|bin|bp|band|peak)?[\W_]?#[\W_]?([bgyrop]|bp)?( \(#\)|[._]#)?")
 _OTU = re.compile(r"(z?otu|asv)[\W_]?#")
-_LEFTOVERS = re.compile(r"otu|asv|(?<![a-z])other|unassigned|unclassified|^[<>]|^(rest|misc|rare)$")
+# OTUs too: QIIME 2's hashes, DADA2's sequences, and lineages, in which R turns ; into a point.
+_UNNUMBERED_OTU = r"^x?[0-9a-f]{32}$|^[acgtn]{50,}$|^.*(;|__.+__).*$"
+_LEFTOVERS = re.compile(
+    r"otu|asv|(?<![a-z])other|unassigned|unclassified|unknown|^[<>]|^no.(blast.hit|hit|relative)"
+    r"|^(rest|misc|rare|bacteria|archaea|eukaryota|chloroplast|mitochondria)$"
+)
 _TAXON = re.compile(
     r"(aceae|bacter|bacterium|bacillus|coccus|monas|myces|vibrio|[ ._]spp?)(?![a-z])"
     r"|(?<![a-z])[kdpcofgs]__|uncultured"
@@ -47,14 +57,19 @@ _SERIES = 3  # the fewest names of one shape that make a series
 
 def describes_samples(names: Sequence[str], *, in_columns: bool, abundances: bool) -> np.ndarray:
     """Which would-be features have the name of a measurement, a summary or a study's design."""
-    found = ~_in_series(_shapes(names))
-    found[found] = [_is_known(n.casefold(), in_columns, abundances) for n in compress(names, found)]
-    return found
+    odd = ~_in_series(_shapes(names))
+    bare = [_UNIT.sub("", name.casefold()) for name in compress(names, odd)]
+    measures, design = np.zeros((2, len(names)), bool)
+    measures[odd] = [_is_measure(name, abundances) for name in bare]
+    design[odd] = [bool(_DESIGN.fullmatch(key(name))) for name in bare]
+    if design.any() and not in_columns:
+        design &= abundances and outside_bins(names)
+    return measures | design
 
 
 def describes_features(names: Sequence[str]) -> np.ndarray:
     """Which would-be samples, in columns, annotate the features instead."""
-    return np.array([key(name) in _ANNOTATIONS for name in names])
+    return _matches(_ANNOTATIONS.fullmatch, list(map(key, names)))
 
 
 def outside_bins(names: Sequence[str]) -> np.ndarray:
@@ -95,15 +110,14 @@ def _in_series(shapes: list[str]) -> np.ndarray:
 def _shapes(names: Sequence[str]) -> list[str]:
     """The names in lower case, with # for each number."""
     lowered = pl.Series(names, dtype=pl.String).str.to_lowercase()
+    lowered = lowered.str.replace(_UNNUMBERED_OTU, "otu#")
     return lowered.str.replace_all(r"\d+([.,]\d+)?", "#").to_list()
 
 
-def _is_known(name: str, in_columns: bool, abundances: bool) -> bool:
-    bare = _UNIT.sub("", name)
+def _is_measure(bare: str, abundances: bool) -> bool:
     whole = key(bare)
     return bool(
         whole in _SUMMARIES
-        or (in_columns and _DESIGN.fullmatch(whole))
         or (abundances and _ENVIRONMENT.fullmatch(whole))
         or (_MEASURES.search(bare) and len(re.findall(r"[^\W_]+", bare)) <= _MOST_WORDS)
     )

@@ -26,6 +26,7 @@ _COLUMN_CORNERS = (
     *("probe", "probe id", "probe name", "gene", "bin", "size", "fragment", "trf"),
 )
 _CORNERS = (*_ROW_CORNERS, *_COLUMN_CORNERS)
+_SHARED_FILE = ("numOtus", "numASVs")  # a column of mothur's
 _PLACEHOLDERS = (*MISSING, "-", "–", ".", "nd", "n.d.", "?")
 ATTRIBUTES = pl.Schema({"sample": pl.String, "attribute": pl.String, "value": pl.String})
 _PART_CELLS = 1 << 21
@@ -106,7 +107,7 @@ def read_matrix(
     `by_name`, those that descriptive.py knows. Among `abundances` and without a list, so do columns
     that break a run of bins, and a feature whose values are plainly no abundances is refused.
     """
-    corner = _corner(table)
+    corner = _corner(table, abundances)
     cells = _read_cells(table, corner, missing)
     in_rows = (samples_in or _orientation(cells, corner)) == "rows"
     names, values = (
@@ -146,13 +147,21 @@ def refuse_repeats(table: Table, names: Sequence[str], noun: str) -> None:
             )
 
 
-def _corner(table: Table) -> int:
-    """The column that names the rows: the first, unless a later one plainly does."""
+def _corner(table: Table, abundances: bool) -> int:
+    """The column that names the rows: the first, unless a later one plainly does.
+
+    Among abundances, a taxon or a specimen that repeats only describes rows with distinct names.
+    """
     first, named = table.columns[0], table.header.find(*_CORNERS)
-    if table.header.find("numOtus") is not None:  # mothur's shared file
+    if table.header.find(*_SHARED_FILE) is not None:
         named = table.header.find("group")
     elif named is not None and named != first and not table.counts_rows(first):
         named = named if table.parse([named], missing=MISSING)[1].any() else None
+        if abundances and named is not None and named != table.header.find(*SAMPLE_NAMES):
+            are_distinct = [
+                table.text(c).drop_nulls().n_unique() == table.height for c in (first, named)
+            ]
+            named = None if are_distinct == [True, False] else named
     return first if named is None else named
 
 
@@ -209,10 +218,12 @@ def _among(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndar
 def _orientation(cells: _Cells, corner: int) -> str:
     table, rows, columns = cells.table, cells.row_names, cells.column_names
     name = key(table.names[corner])
-    if name in map(key, _ROW_CORNERS) or table.header.find("numOtus") is not None:
+    if name in map(key, _ROW_CORNERS) or table.header.find(*_SHARED_FILE) is not None:
         return "rows"
     if name in map(key, _COLUMN_CORNERS):
         return "columns"
+    is_sample = _numeric_parts(cells)[1] & ~describes_features(columns)
+    columns = list(compress(columns, is_sample)) or columns
     named = [sum(key(n).startswith("sample") for n in names) for names in (rows, columns)]
     sized = [np.mean([bool(re.match(r"X?\d{2,4}\b", n)) for n in ns]) for ns in (rows, columns)]
     evidence = (named[0] - named[1], sized[1] - sized[0], len(columns) - len(rows), 1)
@@ -227,6 +238,13 @@ def _orientation(cells: _Cells, corner: int) -> str:
 def _samples_in_rows(
     cells: _Cells, is_feature: np.ndarray, dates: str | None
 ) -> tuple[list[str], _Described]:
+    name, times = Counter(cells.row_names).most_common(1)[0]
+    if times > 2 and 2 * len(set(cells.row_names)) <= len(cells.row_names):
+        raise cells.table.grid.error(
+            None,
+            f"the sample {name!r} has {times:,} lines, and a matrix has one a sample. Pivot a long "
+            "table to a column for each feature, or give replicates names of their own.",
+        )
     refuse_repeats(cells.table, cells.row_names, "sample")
     return cells.row_names, [
         (cells.table.names[column], attribute_values(cells.spelled, column, dates=dates))

@@ -1,5 +1,6 @@
 """Sample sheets: a key column, and a column an attribute."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,11 @@ class Sheet:
     def path(self) -> Path:
         return self.table.grid.path
 
+    @property
+    def sample_columns(self) -> list[str]:
+        """Those whose titles say that they name samples."""
+        return _sample_columns(self.places)
+
     def keys(self, column: str, *, are_names: bool) -> pl.Series:
         """A column as sample names, which stay as typed, or as the values of an attribute."""
         place = self.places[column]
@@ -35,8 +41,13 @@ class Sheet:
     def _values(self, place: int) -> pl.Series:
         return attribute_values(self.table, place, dates=self.dates)
 
-    def cells(self, column: str, *, are_names: bool = True) -> pl.DataFrame:
-        """Rows of `sheet_cells`, keyed by this column. A key may repeat only with equal cells."""
+    def cells(
+        self, column: str, *, are_names: bool = True, unmatched: Collection[str] = ()
+    ) -> pl.DataFrame:
+        """Rows of `sheet_cells`, keyed by this column. A key may repeat only with equal cells.
+
+        One that is `unmatched` too, such as a plate's blanks, is left out instead.
+        """
         keys = self.keys(column, are_names=are_names)
         if keys.has_nulls():
             problem = f"{column!r}, the key, is blank. Fill it in, or delete the row."
@@ -46,11 +57,16 @@ class Sheet:
         )
         rows = pl.DataFrame({str(n): values for n, values in enumerate([keys, *rest.values()])})
         distinct = rows.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        idle = keys.filter(distinct).filter(keys.filter(distinct).is_duplicated())
+        distinct &= ~keys.is_in([each for each in idle if each in unmatched])
         first: dict[str, int] = {}
         for row in distinct.arg_true():
             if first.setdefault(keys[row], row) != row:
                 lines = f"lines {self.table.lines[first[keys[row]]]} and {self.table.lines[row]}"
-                problem = f"{lines} say different things of {keys[row]!r}. Keep one of them."
+                problem = (
+                    f"{lines} say different things of {keys[row]!r}. Keep one of them, or give "
+                    f"--key if {column!r} is not the column to join on."
+                )
                 raise self.table.grid.error(None, problem)
         return pl.concat(
             pl.DataFrame({"sheet_key": keys, "attribute": name, "value": values}).filter(distinct)
@@ -72,8 +88,12 @@ def read_sheet(path: Path, key_option: str | None, dates: str | None) -> Sheet:
         problem = f"it has no column {wanted!r}. Give --key one of: {some(places, most=20)}."
         raise grid.error(table.header.line, problem)
     if not wanted and table.counts_rows(table.columns[0]):  # row numbers beside the names
-        named = [name for name in places if key(name) in map(key, SAMPLE_NAMES)] or named
+        named = _sample_columns(places) or named
     return Sheet(table, places, named[0], attribute or None, key_option is None, dates)
+
+
+def _sample_columns(places: dict[str, int]) -> list[str]:
+    return [name for name in places if key(name) in map(key, SAMPLE_NAMES)]
 
 
 def _with_directives(grid: Grid, header: Row) -> Row:
