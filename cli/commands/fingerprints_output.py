@@ -48,12 +48,13 @@ def print_method_scores(warehouse: Warehouse, run: Run) -> None:
 
 
 def recommendation(warehouse: Warehouse, run: Run) -> str:
-    """The method that a run of `compare-calls` chose, and by how much it leads the next."""
+    """The method that a run of `compare-calls` chose, beside the best of the others."""
     ranked = warehouse.rows(sql_file(__file__, "right_calls"), [run])
-    (best, most, spots), (second, fewer, _) = ranked[:2]
+    (best, right, spots), (rival, rivals_right, _) = ranked[:2]
+    verdict = ", a lead that chance could give" if rivals_right > right else ""
     return (
         f"Use --method {best}. Of {spots:,} control spots, each left out in turn, it calls "
-        f"{most:,} right; the next method, {second}, calls {fewer:,}."
+        f"{right:,} right; the best other method, {rival}, calls {rivals_right:,}{verdict}."
     )
 
 
