@@ -198,8 +198,9 @@ def _match_cells(
         raise UserError(
             f"A size range needs features named by size, unlike {some(unsized, most=3)}."
         )
-    # R writes the bin 101 as X101, and spreadsheets as 101.0.
-    plain = pl.col("feature").str.replace(r"^X?(\d+)(?:[.,]0+)?$|^X(\d+\.\d+)$", "$1$2")
+    # R puts an X before any name that starts with a digit; spreadsheets write 101.0 or 101,5.
+    plain = pl.col("feature").str.replace(r"^X(\d)", "$1").str.replace(r"^(\d+),(\d+)$", "$1.$2")
+    plain = plain.str.replace(r"^(\d+)\.0+$", "$1")
     if stored is None:
         in_range = names.filter(_in_range(recipe, recipe.min_size))
         stored = in_range.filter(plain.is_first_distinct()).select("feature")

@@ -128,9 +128,10 @@ def test_new_samples_are_read_in_the_librarys_dye(cli, write):
 
 def test_spellings_of_one_bin_share_a_column(cli, write):
     files = (
-        write("a.csv", "sample,101,102.5\na,1,3\n"),
-        write("b.csv", "sample,X102.5,101.0\nb,1,4\n"),
+        write("a.csv", "sample,101,102.5,103B\na,1,3,0\n"),
+        write("b.csv", "sample,X102.5,101.0,X103B\nb,1,4,5\n"),
+        write("c.csv", "sample;101,0;102,5;103B\nc;1;1;0\n"),
     )
     cli("ingest", "profiles", "d", *files)
     cli("features", "d", "--name", "f")
-    assert matrix(cli, "f").values.tolist() == [[0.25, 0.75], [0.8, 0.2]]
+    assert matrix(cli, "f").values.tolist() == [[0.25, 0.75, 0], [0.4, 0.1, 0.5], [0.5, 0.5, 0]]
