@@ -17,6 +17,7 @@ from ...warehouse.messages import UserError
 from ...warehouse.provenance import Plan
 from ...warehouse.store import Run, Warehouse
 from . import extents, kinds, states, stored
+from .background import require_rna
 from .regions import Regions
 from .survey import Survey, survey
 
@@ -82,8 +83,7 @@ def _analyse(
         model, regions, expressed = states.learn(
             seen.profile, paper=recipe.paper, cost=recipe.c, folds=recipe.folds, seed=seed
         )
-        if not recipe.paper:
-            _require_silence(expressed, regions)
+        require_rna(seen.profile, regions, expressed, coverage=prepared.signals.bases is not None)
         _write_regions(draft, prepared, seen, regions)
     stored.write_model(draft, model)
     expressed = states.flip_short(expressed & ~seen.leaky, seen.profile.chains)
@@ -138,14 +138,6 @@ def _write_transcripts(
         labels = {"sample": pl.lit(sample), "condition": pl.lit(condition, pl.String)}
         draft.write(
             "transcript_expression", rows.select("transcript", expression=expression, **labels)
-        )
-
-
-def _require_silence(expressed: np.ndarray, regions: Regions) -> None:
-    if spans.means(expressed, regions.kept_spans(0)).mean() > 0.5:
-        raise UserError(
-            "The signal does not tell the genes from the gaps between them, so no model can be "
-            "learnt. Check that the tracks are of RNA, and that the annotation is of their genome."
         )
 
 

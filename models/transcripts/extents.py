@@ -5,7 +5,7 @@ import numpy as np
 from ...transforms.tracks import spans
 from ...transforms.tracks.layout import BIN
 from ...transforms.tracks.prepare import Prepared
-from . import ramps, units, weak
+from . import background, ramps, units, weak
 from .cells import Cells
 from .survey import Survey
 
@@ -24,9 +24,12 @@ def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np
     profile, bases, width = survey.profile, prepared.signals.bases, prepared.signals.resolution
     if bases is not None:
         expressed = _with_faint_genes(prepared, survey, expressed)
+    expressed = _without_lifted_genes(prepared, survey, expressed)
     with_genes, others = _units(prepared, survey, spans.runs(expressed, profile.chains))
     shoulder = (spans.lengths(others) < 2 * width) & np.isin(others, with_genes).any(axis=1)
-    faint = _too_faint(prepared, survey, expressed, others)
+    faint = _too_faint(prepared, survey, expressed, others) | background.lifted(
+        prepared, survey, others
+    )
     found = np.vstack([with_genes, others[~(shoulder | faint | _in_silent_gene(prepared, others))]])
     if bases is None:
         found = ramps.between_probes(found, profile.axis, profile.signal, profile.chains, width)
@@ -50,6 +53,13 @@ def _with_faint_genes(prepared: Prepared, survey: Survey, expressed: np.ndarray)
     faint = weak.faint_genes(survey, expressed, np.append(0, apart.cumsum()))
     margin = round(units.CLOSE / survey.spacing)
     return expressed | spans.cover(faint + np.array([-margin, margin]), len(expressed))
+
+
+def _without_lifted_genes(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
+    """Silence the genes that the background accounts for, but no gene that overlaps them."""
+    lifted = background.lifted(prepared, survey, prepared.gene_spans)
+    theirs, rest = (spans.cover(survey.profile.genes[g], len(expressed)) for g in (lifted, ~lifted))
+    return expressed & (rest | ~theirs)
 
 
 def _units(prepared: Prepared, survey: Survey, found: np.ndarray) -> tuple[np.ndarray, ...]:

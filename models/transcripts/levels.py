@@ -38,14 +38,14 @@ def noise(signal: np.ndarray, regions: np.ndarray) -> float:
     One read or fragment spans many bins. So blocks of probes are compared too, and longer ones
     for as long as they vary more than independent probes would.
     """
-    sd = _spread(np.diff(signal))
+    sd = spread(np.diff(signal))
     running = np.append(0, signal.cumsum())
     for block in BLOCKS:
         at = np.flatnonzero(spans.cover(regions - np.array([0, 2 * block - 1]), len(signal)))
         if len(at) < len(signal) / 5:  # the regions are too short to hold two blocks
             break
         between = running[at + 2 * block] - 2 * running[at + block] + running[at]
-        if (longer := _spread(between) / np.sqrt(block)) < CORRELATED * sd:
+        if (longer := spread(between) / np.sqrt(block)) < CORRELATED * sd:
             break
         sd = longer
     return sd
@@ -96,7 +96,7 @@ def balance(silent: np.ndarray) -> float:
     return min(float(missed) / MOST_MISSED, 1.0)
 
 
-def _spread(differences: np.ndarray) -> float:
+def spread(differences: np.ndarray) -> float:
     """Return a robust SD from differences of pairs. Ties, as between empty bins, say nothing."""
     sizes = np.abs(differences[:: len(differences) // MOST_PROBES + 1])
     sizes = sizes[sizes > 1e-6]

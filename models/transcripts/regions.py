@@ -12,6 +12,7 @@ from . import hmsvm
 
 LEAST_ACCURACY = 0.9
 LEAST_KEPT = 0.25  # of each class, so that noisy data still has something to learn from
+CHANCE = 0.5  # the accuracy under which a region would teach the wrong state
 LEAST_REGIONS = 2
 SHORTEST = 3  # probes
 
@@ -83,6 +84,7 @@ def screen(
     accuracy = spans.means(np.where(silent, 0, states) == labels, found)
     kept = np.empty(len(found), bool)
     for members in (label == 0, label == 1):
-        bar = min(LEAST_ACCURACY, np.quantile(accuracy[members], 1 - LEAST_KEPT))
-        kept[members] = accuracy[members] >= bar
+        ranked = np.sort(accuracy[members])
+        bar = np.clip(np.quantile(ranked, 1 - LEAST_KEPT), CHANCE, LEAST_ACCURACY)
+        kept[members] = accuracy[members] >= min(bar, ranked[-LEAST_REGIONS])
     return Regions(found, label, accuracy, kept)

@@ -1,4 +1,4 @@
-"""`transcripts` on simulated libraries that are binned, unstranded or of another genome."""
+"""`transcripts` on simulated libraries that are binned, unstranded, noisy or of another genome."""
 
 import numpy as np
 import polars as pl
@@ -66,6 +66,43 @@ def test_noise_alone_is_not_called_expressed(cli, tmp_path, units):
     noise = np.random.default_rng(2).poisson(5, LENGTH)
     ingest(cli, tmp_path, {"plus": noise}, [("+", *unit[1:]) for unit in units])
     assert "does not tell the genes from the gaps" in cli.fails("transcripts", "d")
+
+
+def genomic_dna(units, depth, bias, seed):
+    """Reads of 75 bases, with a bias for each gene that both strands share."""
+    rate = np.full(LENGTH, depth / 75)
+    for (_, start, end, _), lift in zip(units, bias, strict=True):
+        rate[start:end] *= lift
+    return np.convolve(np.random.default_rng(seed).poisson(rate), np.ones(75), "same")
+
+
+@pytest.mark.parametrize(
+    ("strands", "genes", "lift"), [(["none"], 400, 1.6), (["plus", "minus"], 150, 1)]
+)
+def test_genomic_dna_alone_is_refused(cli, tmp_path, units, strands, genes, lift):
+    bias = np.full(len(units), lift)
+    tracks = {strand: genomic_dna(units, 40, bias, seed) for seed, strand in enumerate(strands)}
+    ingest(cli, tmp_path, tracks, units[:genes])
+    assert "does not tell the genes from the gaps" in cli.fails("transcripts", "d")
+
+
+def test_silent_genes_that_dna_lifts_on_both_strands_get_no_transcript(cli, tmp_path, units):
+    on, bias = units[::2], np.random.default_rng(4).lognormal(0, 0.4, len(units))
+    tracks = {
+        strand: reads(on, sign, 0) + genomic_dna(units, 15, bias, ord(sign))
+        for strand, sign in (("plus", "+"), ("minus", "-"))
+    }
+    ingest(cli, tmp_path, tracks, units, width=1)
+    cli("transcripts", "d")
+    called = {gene for (gene,) in cli.sql("SELECT gene FROM transcript_genes")}
+    assert called == {f"g{start}" for _, start, *_ in on}
+
+
+def test_an_unstranded_library_with_few_expressed_genes_gives_them(cli, tmp_path, units):
+    ingest(cli, tmp_path, {"none": reads(units[::8], "+-")}, units)
+    cli("transcripts", "d")
+    called = {gene for (gene,) in cli.sql("SELECT gene FROM transcript_genes")}
+    assert called == {f"g{start}" for _, start, *_ in units[::8]}
 
 
 @pytest.mark.parametrize("kind", ["reads", "probes"])
