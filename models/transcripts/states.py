@@ -28,8 +28,8 @@ class Profile:
     `axis` places probes on one ascending line, on which every chain (a strand of a sequence)
     runs from 5′ to 3′. `chains` and `genes` are spans of probes. `intergenic` marks the probes
     far from genes, and `usable` those that may be learnt from. `leaked` is by how much the other
-    strand is expected to raise the background at each probe. No level of expression has a height
-    under the `floor`.
+    strand, or a replicon's extra DNA, is expected to raise the background at each probe. No level
+    of expression has a height under the `floor`.
     """
 
     axis: np.ndarray

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...transforms.tracks import spans
 from ...transforms.tracks.intergenic import intergenic
+from ...transforms.tracks.layout import Layout
 from ...transforms.tracks.prepare import Prepared
 from ...transforms.tracks.svr import smooth
 from ...warehouse.messages import UserError
@@ -18,6 +19,8 @@ LEAST_GAPS = 10  # that stand for silence in unstranded data
 SILENT_GAPS = 0.25  # the share of them that is surely silent in unstranded data
 SILENT_RANGE = 1.5  # log2 over those, within which a gap differs by noise alone
 DRIFT_SDS = 3
+QUIETEST = 0.25  # the quantile of a replicon's silent probes that leakage and stray RNA spare
+LEAST_LIFT = 1.0  # log2; a replicon's background that is less raised counts as the genome's
 ONE_SD_BELOW = 0.16  # as a quantile of the normal distribution
 BREAK_SPACINGS = 100  # a gap of this many usual spacings ends a chain
 DEAD_PROBES = 1000  # so many equal values in a row are a deletion or a mask, not a measurement
@@ -63,7 +66,28 @@ def survey(prepared: Prepared, *, bandwidth: float | None, leakage: bool = True)
     leak = leak if leakage else replace(leak, rate=0.0)
     if leak.rate:
         profile = replace(profile, leaked=leak.excess())
+    if (lift := _copies(profile, prepared.layout)) is not None:
+        profile = replace(profile, leaked=np.log2(np.exp2(profile.leaked) + np.exp2(lift) - 1))
     return Survey(profile, present, spacing, bandwidth, leak, leak.probes())
+
+
+def _copies(profile: Profile, layout: Layout) -> np.ndarray | None:
+    """Return by how much each probe's replicon has a higher background, if any has.
+
+    A plasmid in many copies brings as much more DNA to a library. It takes both strands to show
+    that: without them, a contig may have no silence at all.
+    """
+    silent = profile.intergenic & profile.usable
+    if layout.chains["strand"].n_unique() < 2 or len(layout.spans) == 2 or not silent.any():
+        return None
+    replicons = np.searchsorted(profile.axis, layout.spans.reshape(-1, 4)[:, ::3])
+    gaps = (profile.smoothed[first:last][silent[first:last]] for first, last in replicons)
+    lows = [
+        np.quantile(each, QUIETEST) if len(each) >= SEQUENCE_PROBES else np.nan for each in gaps
+    ]
+    lift = np.array(lows) - np.quantile(profile.smoothed[silent], QUIETEST)
+    raised = lift >= LEAST_LIFT
+    return np.where(raised, lift, 0).repeat(spans.lengths(replicons)) if raised.any() else None
 
 
 def _alive(signal: np.ndarray) -> np.ndarray:

@@ -98,6 +98,29 @@ def test_silent_genes_that_dna_lifts_on_both_strands_get_no_transcript(cli, tmp_
     assert called == {f"g{start}" for _, start, *_ in on}
 
 
+def test_the_dna_of_a_plasmid_in_many_copies_is_not_expression(cli, tmp_path, units):
+    on, size = units[::2], 60_000
+    for strand, sign in (("plus", "+"), ("minus", "-")):
+        depth = reads(on, sign, 0) + genomic_dna(units, 2, np.ones(len(units)), ord(sign))
+        plasmid = reads(on, sign, 0) * 20 + genomic_dna(units, 40, np.ones(len(units)), 0)
+        sections = (
+            f"fixedStep chrom={name} start=1 step=1\n" + "\n".join(map(str, values)) + "\n"
+            for name, values in (("chr", depth), ("p", plasmid[:size]))
+        )
+        (tmp_path / f"s_{strand}.wig").write_text("".join(sections))
+    cli("ingest", "tracks", "d", *tmp_path.glob("*.wig"))
+    lines = (
+        f"{name}\t.\tCDS\t{a + 31}\t{b - 30}\t.\t{s}\t0\tID={name}{a}\n"
+        for name, some in (("chr", units), ("p", units[: size // STEP]))
+        for s, a, b, _ in some
+    )
+    (tmp_path / "genes.gff3").write_text("".join(lines))
+    cli("ingest", "annotation", "d", tmp_path / "genes.gff3")
+    cli("transcripts", "d")
+    found = cli.sql("SELECT type, count(*) FROM transcripts WHERE sequence = 'p' GROUP BY 1")
+    assert found == [("single gene", size // STEP // 2)]
+
+
 def test_an_unstranded_library_with_few_expressed_genes_gives_them(cli, tmp_path, units):
     ingest(cli, tmp_path, {"none": reads(units[::8], "+-")}, units)
     cli("transcripts", "d")
