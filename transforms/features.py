@@ -68,12 +68,7 @@ def replay_features(
     recipe = import_module(_RECIPES[kind], __package__).Recipe(**fitted.parameters["recipe"])
     stored = fitted.parameters["selection"]
     if markers is not None:
-        query = (
-            "SELECT marker FROM feature_members WHERE marker IN $markers UNION"
-            " SELECT member_marker FROM profile_blocks WHERE marker IN $markers ORDER BY 1"
-        )
-        members = warehouse.rows(query, [fitted], markers=list(markers))
-        stored = stored | {"markers": [marker for (marker,) in members] or stored["markers"]}
+        stored = stored | {"markers": list(markers) or stored["markers"]}
     selection = Selection(**stored | {"where": where, "missing": missing or stored["missing"]})
     return _build(warehouse, dataset, kind, selection, recipe, fitted, name)
 
@@ -106,7 +101,16 @@ def _build(
 
     def fill(draft: Draft) -> None:
         members, excluded = select_members(warehouse, sources, selection, fitted)
-        job = FeatureJob(warehouse, draft, sources, members, fitted, selection.missing, excluded)
+        job = FeatureJob(
+            warehouse,
+            draft,
+            sources,
+            members,
+            fitted,
+            selection.missing,
+            excluded,
+            selection.markers,
+        )
         import_module(_RECIPES[kind], __package__).fill(job, recipe)
         _write_samples(job)
 

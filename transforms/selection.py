@@ -15,7 +15,7 @@ class Selection:
     where: str | None = None
     sample_by: str | None = None  # attributes, with commas between
     marker_by: str | None = None
-    markers: list[str] | None = None  # the ones to keep
+    markers: list[str] | None = None  # the ones to keep; HhaI:B is one dye of HhaI
     missing: str = "error"  # or "drop"
 
     def __post_init__(self) -> None:
@@ -39,6 +39,7 @@ class FeatureJob:
     fitted: Run | None  # the feature run whose columns and state to apply, instead of fitting
     missing: str  # as in `Selection`
     excluded: dict[str, str]  # sample to reason; `fill` adds to it, and writes no features for them
+    markers: list[str] | None  # as in `Selection`
 
 
 def select_members(
@@ -61,6 +62,8 @@ def select_members(
     else:
         wanted = selection.markers or members["marker"].unique().sort().to_list()
     present = members["marker"].unique().sort()
+    undyed = (name if name in present else name.rpartition(":")[0] or name for name in wanted)
+    wanted = list(dict.fromkeys(undyed))
     if absent := [marker for marker in wanted if marker not in present]:
         raise UserError(
             f"No sample was run for the marker {some(absent)}. The dataset has: {some(present)}. "

@@ -101,6 +101,13 @@ def test_a_dye_that_was_not_read_or_sized_is_missing(cli, write):
     assert "(sizing failed): c" in cli("features", "d", "--missing", "drop", "--name", "f").err
     assert matrix(cli, "f").samples == ["a", "z"]
     assert matrix(cli, "f").values.tolist() == [[1, 1], [1, 0]]
+    cli("features", "d", "--markers", "HhaI:B", "--name", "blue")
+    assert matrix(cli, "blue").samples == ["a", "b", "z"]
+    assert "There are: HhaI:B, HhaI:G" in cli.fails("features", "d", "--markers", "HhaI:Y")
+    warehouse = Warehouse(cli.root)
+    cli("ingest", "profiles", "new", write("n.csv", header + "n,B,100,5\n"), "--marker", "HhaI")
+    replay_features(warehouse, warehouse.run("f"), "new", markers=["HhaI:B"], name="replayed")
+    assert matrix(cli, "replayed").values.tolist() == [[1]]
 
 
 def test_new_samples_are_read_in_the_librarys_dye(cli, write):
