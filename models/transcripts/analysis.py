@@ -83,7 +83,8 @@ def _analyse(
         model, regions, expressed = states.learn(
             seen.profile, paper=recipe.paper, cost=recipe.c, folds=recipe.folds, seed=seed
         )
-        require_rna(seen.profile, regions, expressed, coverage=prepared.signals.bases is not None)
+        coverage = prepared.signals.bases is not None
+        require_rna(seen.profile, regions, expressed, coverage=coverage, paper=recipe.paper)
         _write_regions(draft, prepared, seen, regions)
     stored.write_model(draft, model)
     expressed = states.flip_short(expressed & ~seen.leaky, seen.profile.chains)

@@ -21,7 +21,7 @@ ALIKE = 0.5  # log2; strands that differ by less, and by under half their height
 
 
 def require_rna(
-    profile: Profile, regions: Regions, expressed: np.ndarray, *, coverage: bool
+    profile: Profile, regions: Regions, expressed: np.ndarray, *, coverage: bool, paper: bool
 ) -> None:
     """Refuse noise: a signal in which no gene stands out, or whose silence decodes as expressed.
 
@@ -33,7 +33,13 @@ def require_rna(
     clear = np.quantile(genes, STRONGEST) >= np.clip(CLEAR_SDS * gaps.std(), LEAST_CLEAR, SURE)
     error = np.sqrt(genes.var(ddof=1) / len(genes) + gaps.var(ddof=1) / len(gaps))
     brighter = not coverage and genes.mean() - gaps.mean() > LEAST_T * error
-    if not (clear or brighter) or spans.means(expressed, regions.kept_spans(0)).mean() > 0.5:
+    is_rna, all_on = clear or brighter, spans.means(expressed, regions.kept_spans(0)).mean() > 0.5
+    if is_rna and all_on and paper:
+        raise UserError(
+            "The paper's recipe has too little silence to learn from here, and calls the gaps "
+            "between genes expressed too. Leave out --paper."
+        )
+    if all_on or not is_rna:
         raise UserError(
             "The signal does not tell the genes from the gaps between them, so no model can be "
             "learnt. Check that the tracks are of RNA, and that the annotation is of their genome."

@@ -25,3 +25,4 @@ def test_faint_genes_of_an_unstranded_library_are_found_and_silent_ones_are_not(
     counts = tally(cli, tmp_path, reads.Library(depth=6, stranded=False))
     assert counts["expressed called"] > 0.86 * counts["expressed"]
     assert counts["silent called"] < 0.02 * counts["silent"]
+    assert "Leave out --paper" in cli.fails("transcripts", "d", "--paper")
