@@ -127,13 +127,13 @@ def _against_qnorm(rng: np.random.Generator) -> Iterator[Timing]:
     qnorm.quantile_normalize(distinct[:, :100].T)  # compiles it
     for kind, values in (("distinct", distinct), ("tied", np.log2(np.exp2(distinct).round() + 1))):
         theirs = min(
-            timed(lambda v=values, n=n: qnorm.quantile_normalize(v.T, ncpus=n), repeats=2)
+            timed(lambda v=values, n=n: qnorm.quantile_normalize(v.T, ncpus=n), repeats=5)
             for n in (1, 2)
         )
         for average in ("median", "mean"):
             yield Timing(
                 f"Quantile normalization, {average} template: 385,000 × 50 simulated {kind} values",
-                timed(lambda v=values, a=average: _normalized(v, a), repeats=2),
+                timed(lambda v=values, a=average: _normalized(v, a), repeats=5),
                 "`qnorm`, the faster of 1 and 2 threads",
                 theirs,
                 target=1,
