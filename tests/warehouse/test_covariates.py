@@ -3,7 +3,8 @@ import pytest
 
 from microprint.warehouse.messages import UserError
 from microprint.warehouse.readers.grid import Grid
-from microprint.warehouse.readers.matrix import matrix_table, read_matrix
+from microprint.warehouse.readers.matrix import read_matrix
+from microprint.warehouse.readers.matrix_layout import matrix_table
 
 TAXA = ["Bacillus", "Vibrio", "SAR11", "Nostoc", "hgcI", "E. coli", "Chloroflexi", "Other"]
 RNG = np.random.default_rng(0)

@@ -20,7 +20,8 @@ from ...warehouse.readers.gal import ArrayList, is_gal, read_gal
 from ...warehouse.readers.genepix import read_genepix, read_genepix_together
 from ...warehouse.readers.geo import read_geo
 from ...warehouse.readers.grid import Grid
-from ...warehouse.readers.matrix import Matrix, matrix_table, read_matrix
+from ...warehouse.readers.matrix import Matrix, read_matrix
+from ...warehouse.readers.matrix_layout import matrix_table
 from ...warehouse.readers.numbers import MISSING
 from ...warehouse.readers.scans import PLACE, Scan
 from ...warehouse.readers.spot import read_spot

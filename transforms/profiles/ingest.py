@@ -13,7 +13,8 @@ from ...warehouse.intake import Batch
 from ...warehouse.messages import UserError, count, note, some
 from ...warehouse.readers import abif
 from ...warehouse.readers.grid import Grid
-from ...warehouse.readers.matrix import matrix_table, read_matrix
+from ...warehouse.readers.matrix import read_matrix
+from ...warehouse.readers.matrix_layout import matrix_table
 from ...warehouse.readers.peak_layouts import peak_rows
 from ...warehouse.readers.peaks import DEFAULT_MARKER, name_markers, sample_peaks
 from ...warehouse.readers.spreadsheet import is_workbook

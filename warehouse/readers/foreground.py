@@ -12,7 +12,7 @@ import polars as pl
 
 from .genepix import WORST_GOOD_FLAG
 from .grid import Grid, Row, key
-from .matrix import SAMPLE_NAMES
+from .matrix_layout import SAMPLE_NAMES
 from .numbers import MISSING
 from .scans import FULL_SCALE, Channel, Scan, SpotTable
 from .table import Table

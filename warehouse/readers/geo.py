@@ -7,7 +7,8 @@ from dataclasses import replace
 import polars as pl
 
 from .grid import Grid, Row
-from .matrix import ATTRIBUTES, Matrix, matrix_table, read_matrix
+from .matrix import ATTRIBUTES, Matrix, read_matrix
+from .matrix_layout import matrix_table
 from .numbers import MISSING
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"

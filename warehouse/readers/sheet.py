@@ -9,7 +9,7 @@ import polars as pl
 from .. import limits
 from ..messages import some
 from .grid import Grid, Row, key
-from .matrix import SAMPLE_NAMES
+from .matrix_layout import SAMPLE_NAMES
 from .table import Table
 from .targets import with_target
 from .values import attribute_values
