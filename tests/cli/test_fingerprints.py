@@ -96,13 +96,14 @@ def test_exported_trees_read_back(demo):
 
 def test_the_truth_file_only_scores(demo):
     cli, folder = demo
-    assert "Use --method" in cli("compare-calls", "d", "--name", "plain").out
+    advice = cli("compare-calls", "d", "--name", "plain").out
+    assert "Use --method normal" in advice and "a lead that chance could give" in advice
     cli("compare-calls", "d", "--truth", folder / "truth.csv", "--name", "scored")
     scores = "SELECT * EXCLUDE (run) FROM method_scores WHERE basis <> 'truth' AND run = "
     assert cli.sql(f"{scores} 'plain'") == cli.sql(f"{scores} 'scored'")
     rows = "FROM method_scores WHERE run = 'scored' AND basis ="
     assert cli.sql(f"SELECT DISTINCT leaves {rows} 'truth'") == [(1464 - 65,)]
-    assert cli.value(f"SELECT count(*) FILTER (recommended) {rows} 'leave-one-out'") == 1
+    assert cli.sql(f"SELECT method {rows} 'leave-one-out' AND recommended") == [("normal",)]
 
 
 @pytest.mark.parametrize(
