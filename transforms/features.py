@@ -101,16 +101,7 @@ def _build(
 
     def fill(draft: Draft) -> None:
         members, excluded = select_members(warehouse, sources, selection, fitted)
-        job = FeatureJob(
-            warehouse,
-            draft,
-            sources,
-            members,
-            fitted,
-            selection.missing,
-            excluded,
-            selection.markers,
-        )
+        job = FeatureJob(warehouse, draft, sources, members, fitted, selection, excluded)
         import_module(_RECIPES[kind], __package__).fill(job, recipe)
         _write_samples(job)
 

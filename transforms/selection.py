@@ -37,9 +37,8 @@ class FeatureJob:
     sources: list[Run]  # the ingests, and the sheets if the recipe `uses_attributes`
     members: pl.DataFrame  # sample, marker, source_sample, source_marker, source_table; sorted
     fitted: Run | None  # the feature run whose columns and state to apply, instead of fitting
-    missing: str  # as in `Selection`
+    selection: Selection
     excluded: dict[str, str]  # sample to reason; `fill` adds to it, and writes no features for them
-    markers: list[str] | None  # as in `Selection`
 
 
 def select_members(
@@ -62,8 +61,9 @@ def select_members(
     else:
         wanted = selection.markers or members["marker"].unique().sort().to_list()
     present = members["marker"].unique().sort()
-    undyed = (name if name in present else name.rpartition(":")[0] or name for name in wanted)
-    wanted = list(dict.fromkeys(undyed))
+    if "peaks" in members["source_table"]:  # only they have dyes, which `plan_blocks` checks
+        undyed = (name if name in present else name.rpartition(":")[0] or name for name in wanted)
+        wanted = list(dict.fromkeys(undyed))
     if absent := [marker for marker in wanted if marker not in present]:
         raise UserError(
             f"No sample was run for the marker {some(absent)}. The dataset has: {some(present)}. "

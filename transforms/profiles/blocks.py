@@ -16,12 +16,12 @@ def plan_blocks(job: FeatureJob) -> pl.DataFrame:
     if job.fitted:
         stored = job.warehouse.frame(_STORED, [job.fitted])
         plan = stored.join(found, "member_marker", "semi", maintain_order="left")
-    if job.markers:
-        if absent := set(job.markers) - {*plan["marker"], *plan["member_marker"]}:
+    if wanted := job.selection.markers:
+        if absent := set(wanted) - {*plan["marker"], *plan["member_marker"]}:
             raise UserError(
                 f"There is no marker {some(absent)}. There are: {some(plan['marker'])}."
             )
-        plan = plan.filter(pl.any_horizontal(pl.col("marker", "member_marker").is_in(job.markers)))
+        plan = plan.filter(pl.any_horizontal(pl.col("marker", "member_marker").is_in(wanted)))
     _refuse_mixtures(job, found, plan)
     query = sql_file(__file__, "unread_blocks")
     lacking = job.warehouse.frame(query, job.sources, members=job.members, blocks=plan)
@@ -32,7 +32,7 @@ def plan_blocks(job: FeatureJob) -> pl.DataFrame:
     ):
         dye = plan.filter(marker=block)["part"][0]
         reason = f"sizing failed in {block}" if failed else f"dye {dye} of {block} was never read"
-        if job.missing == "error":
+        if job.selection.missing == "error":
             raise UserError(
                 f"For {count(rows.height, 'sample')}, {reason}: {some(rows['sample'])}. Add "
                 "--missing drop to leave those out, or choose dyes with `features --markers`."

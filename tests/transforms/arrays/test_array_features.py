@@ -110,6 +110,11 @@ def test_dye_swaps(cli, gpr, features, write):
     assert "Neither Cy3 nor Cy5" in cli.fails("features", "d", "--reference", "B")
 
 
+def test_a_marker_of_arrays_has_no_dyes(cli, write):
+    cli("ingest", "intensities", "d", write("m.csv", "probe,a,b\np,800,900\nq,300,200\n"))
+    assert "The dataset has: array" in cli.fails("features", "d", "--markers", "array:B")
+
+
 def test_a_sheet_for_new_arrays_alone_does_not_turn_them_over(cli, gpr, write):
     def scan(n):
         green = [900 + n, 300, 500] if n % 2 else [300 + n, 900, 500]
