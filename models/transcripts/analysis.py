@@ -70,7 +70,7 @@ def _analyse(
 ) -> None:
     samples = tracks.rna["sample"].to_list()
     draft.write("sequence_matches", tracks.sequences)
-    if len(tracks.strands) == 2:
+    if prepared.layout.has_both_strands:
         draft.write("strand_checks", check_strands(prepared, samples, swap=recipe.swap_strands))
     seen = survey(prepared, bandwidth=recipe.bandwidth, leakage=not recipe.paper)
     smoothed = np.full(len(prepared.signals.probes), np.nan)

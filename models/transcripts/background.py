@@ -46,7 +46,7 @@ def require_rna(
         )
 
 
-def lifted(prepared: Prepared, survey: Survey, found: np.ndarray) -> np.ndarray:
+def lifted(prepared: Prepared, survey: Survey, found: np.ndarray, reach: float) -> np.ndarray:
     """Mark the spans of the axis that the background reaches, and where the other strand is up too.
 
     DNA and base composition lift both strands alike, so each is the other's control.
@@ -56,17 +56,18 @@ def lifted(prepared: Prepared, survey: Survey, found: np.ndarray) -> np.ndarray:
         spans.means(height, np.searchsorted(axis, each))
         for each in (found, prepared.layout.facing(found))
     )
-    # Neighbouring bins share reads. What neighbouring probes share is the background's.
-    noise = spread(np.diff(height)) if prepared.signals.bases is None else survey.profile.noise
-    return (own < _reach(survey, height, noise)) & (own - facing < np.minimum(own / 2, ALIKE))
+    return (own < reach) & (own - facing < np.minimum(own / 2, ALIKE))
 
 
-def _reach(survey: Survey, height: np.ndarray, noise: float) -> float:
-    """Return the height that silent windows reach, by their spread beyond that of the `noise`."""
+def measure_reach(prepared: Prepared, survey: Survey) -> float:
+    """Return the height that silent windows reach, by their spread beyond that of the noise."""
     profile, probes = survey.profile, max(round(WINDOW / survey.spacing), 1)
     silent = spans.runs(profile.intergenic & profile.usable, profile.chains)
     if not len(silent):
         return 0.0
+    height = profile.height
+    # Neighbouring bins share reads. What neighbouring probes share is the background's.
+    noise = spread(np.diff(height)) if prepared.signals.bases is None else profile.noise
     low, middle, high = np.quantile(spans.means(height, spans.chop(silent, probes)), QUANTILES)
     excess = ((high - low) / 2) ** 2 - noise**2 / probes
     return min(middle + REACH_SDS * np.sqrt(max(excess, 0)), SURE)

@@ -24,12 +24,12 @@ def transcripts(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np
     profile, bases, width = survey.profile, prepared.signals.bases, prepared.signals.resolution
     if bases is not None:
         expressed = _with_faint_genes(prepared, survey, expressed)
-    expressed = _without_lifted_genes(prepared, survey, expressed)
+    reach = background.measure_reach(prepared, survey)
+    expressed = _without_lifted_genes(prepared, survey, expressed, reach)
     with_genes, others = _units(prepared, survey, spans.runs(expressed, profile.chains))
     shoulder = (spans.lengths(others) < 2 * width) & np.isin(others, with_genes).any(axis=1)
-    faint = _too_faint(prepared, survey, expressed, others) | background.lifted(
-        prepared, survey, others
-    )
+    faint = _too_faint(prepared, survey, expressed, others)
+    faint |= background.lifted(prepared, survey, others, reach)
     found = np.vstack([with_genes, others[~(shoulder | faint | _in_silent_gene(prepared, others))]])
     if bases is None:
         found = ramps.between_probes(found, profile.axis, profile.signal, profile.chains, width)
@@ -55,9 +55,11 @@ def _with_faint_genes(prepared: Prepared, survey: Survey, expressed: np.ndarray)
     return expressed | spans.cover(faint + np.array([-margin, margin]), len(expressed))
 
 
-def _without_lifted_genes(prepared: Prepared, survey: Survey, expressed: np.ndarray) -> np.ndarray:
+def _without_lifted_genes(
+    prepared: Prepared, survey: Survey, expressed: np.ndarray, reach: float
+) -> np.ndarray:
     """Silence the genes that the background accounts for, but no gene that overlaps them."""
-    lifted = background.lifted(prepared, survey, prepared.gene_spans)
+    lifted = background.lifted(prepared, survey, prepared.gene_spans, reach)
     theirs, rest = (spans.cover(survey.profile.genes[g], len(expressed)) for g in (lifted, ~lifted))
     return expressed & (rest | ~theirs)
 

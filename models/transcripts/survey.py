@@ -78,7 +78,7 @@ def _copies(profile: Profile, layout: Layout) -> np.ndarray | None:
     that: without them, a contig may have no silence at all.
     """
     silent = profile.intergenic & profile.usable
-    if layout.chains["strand"].n_unique() < 2 or len(layout.spans) == 2 or not silent.any():
+    if not layout.has_both_strands or len(layout.spans) == 2 or not silent.any():
         return None
     replicons = np.searchsorted(profile.axis, layout.spans.reshape(-1, 4)[:, ::3])
     gaps = (profile.smoothed[first:last][silent[first:last]] for first, last in replicons)

@@ -20,6 +20,7 @@ class Layout:
     def __init__(self, sequences: pl.DataFrame, strands: list[str]) -> None:
         """`sequences` has the columns sequence, length and circular."""
         self.stranded = UNSTRANDED not in strands
+        self.has_both_strands = len(strands) == 2
         self.chains = (
             sequences.select("sequence", "length", "circular")
             .join(pl.DataFrame({"strand": strands}), how="cross")
@@ -82,7 +83,7 @@ class Layout:
 
     def facing(self, spans: np.ndarray) -> np.ndarray:
         """Return the spans that face these on the other strand: (0, 0) where there is no chain."""
-        if self.chains["strand"].n_unique() < 2:
+        if not self.has_both_strands:
             return np.zeros_like(spans)
         # A sequence's two chains lie side by side, and mirror each other where they meet.
         meeting = self.spans[::2, 1].repeat(2)[self._chain_of(spans)]
