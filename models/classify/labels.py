@@ -71,10 +71,11 @@ def check_classes(labels: pl.Series) -> None:
         )
 
 
-def check_groups(labels: pl.Series, groups: pl.Series, *, paired: bool) -> None:
+def check_groups(labels: pl.Series, groups: pl.Series, *, paired: bool) -> bool:
     """Refuse a class that cannot be held out, and a stray label inside a group.
 
     Where at least half of the groups hold several classes, the design is taken to be paired.
+    Returns whether any group holds several.
     """
     classes, numbers = numbered(labels), numbered(groups)
     several = mixed(classes, numbers)
@@ -92,6 +93,7 @@ def check_groups(labels: pl.Series, groups: pl.Series, *, paired: bool) -> None:
             "With that group held out, nothing is left to learn the class from. Leave it out "
             "with --where, merge it with --relabel, or check --group."
         )
+    return bool(several.any())
 
 
 def coarser_groupings(described: pl.DataFrame, labels: pl.Series, groups: pl.Series) -> list[str]:

@@ -17,7 +17,6 @@ from . import labels as labelling
 from .copied_choices import refuse_copied_panel
 from .copies import with_copies
 from .design import Design
-from .folds import mixed
 from .inputs import are_abundances, as_samples, covariate_names, input_columns, load_values
 from .labels import numbered
 from .pools import are_specimens, pooled
@@ -112,8 +111,8 @@ def _grouped(
     groups = described["sample"]
     if question.group:
         groups = labelling.joined(described, question.group, "--group")
-    labelling.check_groups(labels, groups, paired=question.paired)
-    if not question.paired and mixed(numbered(labels), numbered(groups)).any():
+    is_paired = labelling.check_groups(labels, groups, paired=question.paired)
+    if is_paired and not question.paired:
         note(
             "Groups hold several classes, so the design is taken to be paired. If "
             f"{question.group} only numbers the replicates, give --group what they share instead."
