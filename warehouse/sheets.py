@@ -179,13 +179,16 @@ def _choose_join(
         matches = _preview(warehouse, _MATCHES, sources, draft, sheet_cells=trial, run=draft.name)
         return values.filter(attribute=attribute).join(matches, on="value").drop("attribute")
 
+    rivals = [column for column in sheet.sample_columns if column in others]
     for column, attribute in joins:
-        if rows := (matched := match(column, attribute))["sheet_key"].n_unique():
-            if attribute or column not in sheet.sample_columns:
-                for rival in (each for each in sheet.sample_columns if each in others):
-                    if 2 * (named_rows := match(rival, "")).height > rows:
-                        return rival, "", named_rows
+        if (matched := match(column, attribute)).is_empty():
+            continue
+        if not attribute and column in sheet.sample_columns:
             return column, attribute, matched
+        for rival in rivals:
+            if 2 * (named_rows := match(rival, "")).height > matched["sheet_key"].n_unique():
+                return rival, "", named_rows
+        return column, attribute, matched
     keys = sheet.keys(sheet.key, are_names=True)
     examples = values.filter(attribute=named or "")["value"].unique().sort()
     raise UserError(

@@ -57,8 +57,9 @@ class Sheet:
         )
         rows = pl.DataFrame({str(n): values for n, values in enumerate([keys, *rest.values()])})
         distinct = rows.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-        idle = keys.filter(distinct).filter(keys.filter(distinct).is_duplicated())
-        distinct &= ~keys.is_in([each for each in idle if each in unmatched])
+        kept = keys.filter(distinct)
+        conflicting = kept.filter(kept.is_duplicated())
+        distinct &= ~keys.is_in([each for each in conflicting if each in unmatched])
         first: dict[str, int] = {}
         for row in distinct.arg_true():
             if first.setdefault(keys[row], row) != row:
